@@ -1,0 +1,10 @@
+/* Facts that need neither root nor a driver: files, the kernel log, the environment. */
+#pragma once
+
+#include "util/json.h"
+
+/* Adds the machine's facts, and a device for each PCI GPU. `python` may be NULL. */
+void collect_machine(cJSON *report, const char *python);
+
+/* Adds the facts that depend on what the drivers listed, such as device.assigned. */
+void collect_after_enumeration(cJSON *report);

@@ -1,0 +1,3 @@
+libdoctor_a_SOURCES += \
+	src/report/report.c src/report/report.h \
+	src/report/render.h

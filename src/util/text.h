@@ -1,0 +1,28 @@
+/* String helpers. The predicates take NULL as "no". */
+#pragma once
+
+#include <stdbool.h>
+
+#include "util/mem.h"
+
+bool text_is(const char *text, const char *other);
+bool text_starts(const char *text, const char *prefix);
+bool text_ends(const char *text, const char *suffix);
+bool text_has(const char *text, const char *part);
+/* Position in a NULL-terminated list, or -1. */
+int text_index(const char *text, const char *const *list);
+#define TEXT_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define text_among(text, ...) (text_index(text, TEXT_LIST(__VA_ARGS__)) >= 0)
+
+/* Strips white space in place and returns the first character kept. */
+char *text_trim(char *text);
+
+/* A copy that is valid UTF-8: each stray byte and NUL becomes U+FFFD. */
+NEVER_NULL char *text_valid_utf8(const char *bytes, size_t length);
+/* A one-line copy safe for a terminal: controls and direction overrides become \xNN or \uNNNN. */
+NEVER_NULL char *text_printable(const char *text);
+/* A copy of at most `limit` bytes, cut between characters and ended with "..." if it was cut. */
+NEVER_NULL char *text_shorten(const char *text, size_t limit);
+
+/* The iconv name that a UTF-16 byte-order mark at the start of `bytes` gives, else NULL. */
+const char *text_marked_encoding(const void *bytes, size_t length);

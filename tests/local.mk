@@ -1,0 +1,17 @@
+# Unit tests (tests/unit/NAME.check) and end-to-end tests (tests/e2e/NAME.sh) both speak TAP.
+check_LIBRARIES = tests/libunit.a
+tests_libunit_a_SOURCES = tests/lib/unit.c tests/lib/unit.h
+UNIT_LDADD = tests/libunit.a $(LDADD) $(CHECK_LIBS)
+
+check_PROGRAMS += $(UNIT_TESTS)
+TESTS = $(UNIT_TESTS) $(E2E_TESTS)
+TEST_EXTENSIONS = .check .sh
+TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+CHECK_LOG_DRIVER = $(TAP_DRIVER)
+SH_LOG_DRIVER = $(TAP_DRIVER)
+SH_LOG_COMPILER = bash
+AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' \
+	CC='$(CC)' CLANG='$(CLANG)' LLVM_SPIRV='$(LLVM_SPIRV)' OCLOC='$(OCLOC)' \
+	KERNEL_CLANG_FLAGS='$(KERNEL_CLANG_FLAGS)' SANITIZER_FLAGS='$(SANITIZER_FLAGS)';
+
+EXTRA_DIST += $(E2E_TESTS) tests/lib/e2e.sh tests/lib/validate.py
