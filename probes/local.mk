@@ -1,1 +1,1 @@
-
+libdoctor_a_SOURCES += probes/probe.h probes/run.h
