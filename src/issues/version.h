@@ -20,3 +20,7 @@ enum version_order {
 enum version_order version_compare(enum version_scheme scheme, const char *version,
                                    const char *bound);
 bool version_readable(enum version_scheme scheme, const char *version);
+/* The compute runtime's build number, or 0 when the text does not give one. */
+unsigned long version_runtime_build(const char *version);
+/* Whether a fact's type is a version. Any other type compares as dotted. */
+bool version_scheme_of_type(const char *type, enum version_scheme *scheme);

@@ -202,12 +202,14 @@ static cJSON *parse_utf8(const char *bytes, size_t length, const char *name, str
     return NULL;
 }
 
-cJSON *json_parse(const char *bytes, size_t length, const char *name, struct error *error)
+bool json_decode_file(const char *bytes, size_t length, const char *name, struct buffer *text,
+                      struct error *error)
 {
     const char *encoding = text_marked_encoding(bytes, length);
-    if (!encoding)
-        return parse_utf8(bytes, length, name, error);
-
+    if (!encoding) {
+        buffer_append(text, bytes, length);
+        return true;
+    }
     size_t capacity = 2 * length, room = capacity;
     autofree char *utf8 = xmalloc(capacity);
     char *input = (char *)bytes, *output = utf8;
@@ -218,5 +220,14 @@ cJSON *json_parse(const char *bytes, size_t length, const char *name, struct err
         error_format(error, "%s: cannot read it as %s: %s", name, encoding, strerror(errno));
     if (opened)
         iconv_close(converter);
-    return converted ? parse_utf8(utf8, capacity - room, name, error) : NULL;
+    buffer_append(text, utf8, capacity - room);
+    return converted;
+}
+
+cJSON *json_parse(const char *bytes, size_t length, const char *name, struct error *error)
+{
+    autobuffer text = {0};
+    if (!json_decode_file(bytes, length, name, &text, error))
+        return NULL;
+    return parse_utf8(text.data, text.length, name, error);
 }

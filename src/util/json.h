@@ -18,6 +18,12 @@ static inline cJSON *json_first(const cJSON *container)
     return container ? container->child : NULL;
 }
 
+/* Visits the elements of an array, or any other value itself: for "X or an array of X". */
+#define json_each_value(item, value)                                                       \
+    for (const cJSON *item##_all = (value),                                                \
+                     *(item) = cJSON_IsArray(item##_all) ? item##_all->child : item##_all; \
+         (item); (item) = (item) == item##_all ? NULL : (item)->next)
+
 /* Makes cJSON's allocations end in out_of_memory() instead of returning NULL. */
 void json_init(void);
 
@@ -50,5 +56,8 @@ void json_append_text(cJSON *array, const char *text);
 /* A value as a person would write it: strings bare, arrays joined by commas, null as "none". */
 NEVER_NULL char *json_display(const cJSON *value);
 
+/* Appends a file's bytes as UTF-8; a byte-order mark may name UTF-16. */
+bool json_decode_file(const char *bytes, size_t length, const char *name, struct buffer *text,
+                      struct error *error);
 /* Parses a whole document, after a byte-order mark if any. Errors read "NAME:LINE:COLUMN: ...". */
 cJSON *json_parse(const char *bytes, size_t length, const char *name, struct error *error);

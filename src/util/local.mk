@@ -5,6 +5,7 @@ libdoctor_a_SOURCES += \
 	src/util/error.c src/util/error.h \
 	src/util/file.c src/util/file.h \
 	src/util/json.c src/util/json.h \
+	src/util/json_position.c src/util/json_position.h \
 	src/util/mem.c src/util/mem.h \
 	src/util/regex.c src/util/regex.h \
 	src/util/text.c src/util/text.h

@@ -35,6 +35,14 @@ int text_index(const char *text, const char *const *list)
     return -1;
 }
 
+char *text_join(const char *const *list, const char *separator)
+{
+    autobuffer joined = {0};
+    for (; *list; list++)
+        buffer_join(&joined, separator, *list);
+    return buffer_steal(&joined);
+}
+
 char *text_trim(char *text)
 {
     while (isspace((unsigned char)*text))

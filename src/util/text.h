@@ -14,6 +14,8 @@ int text_index(const char *text, const char *const *list);
 #define TEXT_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define text_among(text, ...) (text_index(text, TEXT_LIST(__VA_ARGS__)) >= 0)
 
+NEVER_NULL char *text_join(const char *const *list, const char *separator);
+
 /* Strips white space in place and returns the first character kept. */
 char *text_trim(char *text);
 

@@ -1,0 +1,10 @@
+/* Facts that follow from other facts and the database's tables. */
+#pragma once
+
+#include "issues/database.h"
+
+/*
+ * Fills in each device's platform facts from its PCI id, variant or platform, and the runtime's
+ * release from its build. It may be called again, also with newer tables.
+ */
+void facts_derive(const struct database *database, cJSON *report);
