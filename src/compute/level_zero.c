@@ -147,6 +147,19 @@ static bool allocate_in_driver(struct level_zero_device *device, struct compute_
     return false;
 }
 
+/*
+ * As SYCL does, since the indirect-access flags count only where the compiler detects such access.
+ * A driver that keeps no record of residency calls itself uninitialised, and the flags must do.
+ */
+static bool make_resident(struct level_zero_device *device, const struct compute_buffer *buffer)
+{
+    ze_result_t result = ZE(zeContextMakeMemoryResident, device->context, device->gpu.handle,
+                            buffer->address, buffer->size);
+    return result == ZE_RESULT_ERROR_UNINITIALIZED ||
+           result == ZE_RESULT_ERROR_UNSUPPORTED_FEATURE ||
+           level_zero_device_check(device, result, "zeContextMakeMemoryResident");
+}
+
 static struct compute_buffer *buffer_allocate(struct compute_device *base, enum memory_kind kind,
                                               size_t size)
 {
@@ -162,10 +175,7 @@ static struct compute_buffer *buffer_allocate(struct compute_device *base, enum 
     struct level_zero_buffer *buffer = xmalloc(sizeof(*buffer));
     *buffer = (struct level_zero_buffer){.base = allocation, .next = device->buffers};
     device->buffers = buffer;
-    /* As SYCL does: the indirect-access flags count only where the compiler detects such access. */
-    if (kind == MEMORY_DEVICE_ADDRESSABLE &&
-        !ZE_ON(device, zeContextMakeMemoryResident, device->context, device->gpu.handle,
-               allocation.address, size))
+    if (kind == MEMORY_DEVICE_ADDRESSABLE && !make_resident(device, &allocation))
         return NULL;
     return &buffer->base;
 }
