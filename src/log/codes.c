@@ -1,0 +1,120 @@
+#include "log/codes.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#include "log/log.h"
+#include "util/regex.h"
+#include "util/text.h"
+
+#define END "(?![\\w]|\\.\\d)"
+#define EXITED "(?i)(?:exit(?:ed with| with)?[ _]?(?:code|status)|return[ _]?code)[ :=(]{0,4}"
+/* A name beside the number is the program's own, and better than a table's. */
+#define UNNAMED END "(?! ?\\(?(?:PI|UR|CL|ZE)_)"
+
+/* Small numbers mean something only where the words around them say whose they are. */
+static const struct {
+    const char *family;
+    const char *pattern; /* group 1 is the number */
+    int sign, offset;    /* from that number to the table's */
+} contexts[] = {
+    {"level-zero", "(?i)\\b(0x7[08f][0-9a-f]{6}|(?:1879|2013)\\d{6})" END, 1, 0},
+    {"level-zero", "(?:\\bze[A-Z]\\w+|\\bZE\\b|\\bL0\\b|[Ll]evel.?[Zz]ero).{0,60}?\\b(2147483646)" END,
+     1, 0},
+    {"level-zero-bare", "(?:\\bzes?[A-Z]\\w+|\\bZE\\b|\\bL0\\b|[Ll]evel.?[Zz]ero).{0,60}?\\b(7[08]0[0-2]00[0-9a-fA-F]{2})" END, 1, 0},
+    {"unified-runtime",
+     "(?:UR backend returns|UR error(?: code)?|(?:level_zero|opencl) backend failed with error|"
+     "Native API returns):? ?(\\d+)" UNNAMED,
+     1, 0},
+    {"plugin-interface", "(?:Native API returns|PI backend returns|PI error):? ?(-\\d+)" UNNAMED, 1,
+     0},
+    {"opencl",
+     "(?:(?i:opencl)|\\bcl[A-Z]\\w{4,}|\\b[Oo]?(?:CL|cl) error|\\bocl,).{0,80}?"
+     "(?:(?i:error|errcode|code|status|failed|returned|returns|with|err|ret)[ :=(]{1,3}|[:=] ?|\\()"
+     "(-\\d{1,4})" UNNAMED,
+     1, 0},
+    {"windows-status", "(?i)(?<![\\w.-])(0xc0000[0-9a-f]{3}|322122\\d{4}|-107374\\d{4})" END, 1, 0},
+    {"windows-error", "(?i)\\bWinError (\\d+)" END, 1, 0},
+    {"signal", "(?i)\\bsignal[ :=]{1,2}(\\d\\d?)" END, 1, 0},
+    {"signal", EXITED "(-\\d\\d?)" END, -1, 0},
+    {"signal", EXITED "(1[2-5]\\d)" END, 1, -128},
+};
+
+const char *const code_cues[] = {
+    "0x700",      "0x780",     "0x7ff",       "1879",        "20132",       "2147483646",
+    "700000",     "780000",    "700200",      "returns",     "ur error",    "pi error",
+    "with error", "opencl",    "cl error",    "ocl,",        "clBuild",     "clCreate",
+    "clEnqueue",  "clGet",     "clFinish",    "clWait",      "clSet",       "0xc0000",
+    "322122",     "-107374",   "winerror",    "signal",      "exit code",   "exitcode",
+    "exit_code",  "exit stat", "exit with",   "exited with", "return code", "returncode",
+    "return_code", NULL,
+};
+
+struct code_decoder {
+    const cJSON *families;
+    struct regex *regexes[ARRAY_LENGTH(contexts)];
+};
+
+struct code_decoder *code_decoder_new(const struct database *database)
+{
+    struct code_decoder *decoder = xmalloc(sizeof *decoder);
+    decoder->families = database_table(database, "error-codes");
+    for (size_t index = 0; index < ARRAY_LENGTH(contexts); index++)
+        decoder->regexes[index] = regex_builtin(contexts[index].pattern);
+    return decoder;
+}
+
+void code_decoder_free(struct code_decoder *decoder)
+{
+    for (size_t index = 0; index < ARRAY_LENGTH(contexts); index++)
+        regex_free(decoder->regexes[index]);
+    free(decoder);
+}
+
+static uint32_t code_value(const char *number)
+{
+    return (uint32_t)strtoll(number, NULL, strcasestr(number, "0x") ? 16 : 10);
+}
+
+static const char *code_name(const struct code_decoder *decoder, size_t context, const char *number)
+{
+    const char *family = contexts[context].family;
+    bool bare = text_is(family, "level-zero-bare"); /* hexadecimal with no 0x */
+    uint32_t value = bare ? (uint32_t)strtoul(number, NULL, 16) : code_value(number);
+    value = value * (uint32_t)contexts[context].sign + (uint32_t)contexts[context].offset;
+    json_each(code, json_get(decoder->families, bare ? "level-zero" : family))
+        if (code->string && code_value(code->string) == value)
+            return cJSON_GetStringValue(code);
+    return NULL;
+}
+
+char *code_decoder_describe(struct code_decoder *decoder, const char *text)
+{
+    enum {
+        LONGEST_DESCRIPTION = 400
+    };
+    autobuffer description = {0};
+    size_t length = strlen(text);
+    for (size_t index = 0; index < ARRAY_LENGTH(contexts); index++) {
+        struct regex *regex = decoder->regexes[index];
+        for (size_t at = 0, start; description.length < LONGEST_DESCRIPTION &&
+                                   regex_search(regex, text, length, at) &&
+                                   regex_span(regex, 1, &start, &at);) {
+            autofree char *number = regex_group(regex, 1);
+            const char *name = code_name(decoder, index, number);
+            if (!name || text_has(text, name) || text_has(description.data, name))
+                continue;
+            autofree char *phrase = xasprintf("%s is %s", number, name);
+            buffer_join(&description, "; ", phrase);
+        }
+    }
+    return description.length ? buffer_steal(&description) : NULL;
+}
+
+char *log_decode_codes(const struct database *database, const char *text)
+{
+    struct code_decoder *decoder = code_decoder_new(database);
+    char *description = code_decoder_describe(decoder, text);
+    code_decoder_free(decoder);
+    return description;
+}

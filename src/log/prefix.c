@@ -1,0 +1,88 @@
+#include "log/prefix.h"
+
+#include <string.h>
+
+#include "util/regex.h"
+
+#define CLOCK "\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?(?:Z|[+-]\\d\\d:?\\d\\d)?"
+#define DATE "(?:\\d{4}[-/:]\\d\\d[-/:]\\d\\d|(?:[A-Z][a-z]{2} )?[A-Z][a-z]{2} +\\d\\d?)"
+#define TIMESTAMP "(?:" DATE "[T _-])?" CLOCK
+
+static const char prefix_pattern[] =
+    "^(?:[ \\t]+"
+    "|>+|```(?:[a-z]*$)?"                                           /* Markdown */
+    "|" TIMESTAMP " [\\w.-]+ (?:kernel|[\\w.@-]+\\[\\d+\\]):(?= )"  /* journalctl, syslog */
+    "|" TIMESTAMP "(?: std(?:out|err) [FP])?(?: [|-])?(?= |$)"      /* CI, Kubernetes */
+    "|\\[" TIMESTAMP "(?: \\d{4})?\\]:?"                            /* Jenkins, dmesg -T */
+    "|(?:<\\d>)?\\[ *\\d+\\.\\d{3,6}\\](?:\\[ *[TC]\\d+\\])?"       /* dmesg */
+    "|kernel:(?= )|kern +:\\w+ *:"                                  /* dmesg -x */
+    "|\\[(?i:rank ?|default)\\d+\\]:?|\\[\\d+,\\d+\\]<std\\w+>:"    /* torchrun, MPI */
+    "|\\([\\w:]+(?: \\w+)? pid=\\d+(?:, ip=[\\d.]+)?\\)"            /* Ray, vLLM */
+    "|[a-z][\\w.-]*+ +\\|(?= )"                                     /* docker compose */
+    "|#\\d+ \\d+\\.\\d+(?= )"                                       /* docker build */
+    "|[^\\t]{1,120}\\t[^\\t]{1,120}\\t(?=\\d{4}-\\d\\d-\\d\\dT)"    /* gh run view --log */
+    "|##\\[(?:error|warning)\\]"                                    /* GitHub Actions */
+    "){1,16}+";
+
+static const char varying_pattern[] =
+    "0x[0-9a-fA-F]{9,}"                                /* longer than an error code */
+    "|\\d{4}[-/:]\\d\\d[-/:]\\d\\d(?!\\.\\d)"          /* a date, but no PCI address */
+    "|(?<!\\d)(?:\\d\\d-?\\d\\d )?\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?" /* a time */
+    "|(?<=\\w)\\[\\d+\\]|\\( *\\d{3,}\\)|==\\d+=="                   /* name[pid] */
+    "|(?:pid|PID|[Rr]ank|tid|[Pp]rocess)[ =:_]{0,2}\\d+";
+
+struct prefix_rules {
+    struct regex *prefix, *varying;
+};
+
+struct prefix_rules *prefix_rules_new(void)
+{
+    struct prefix_rules *rules = xmalloc(sizeof *rules);
+    *rules = (struct prefix_rules){regex_builtin(prefix_pattern), regex_builtin(varying_pattern)};
+    return rules;
+}
+
+void prefix_rules_free(struct prefix_rules *rules)
+{
+    regex_free(rules->prefix);
+    regex_free(rules->varying);
+    free(rules);
+}
+
+size_t prefix_length(struct prefix_rules *rules, const char *text, size_t length)
+{
+    size_t start, end;
+    return regex_search(rules->prefix, text, length, 0) && regex_span(rules->prefix, 0, &start, &end)
+               ? end
+               : 0;
+}
+
+static uint64_t hash_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
+}
+
+uint64_t bytes_hash(uint64_t hash, const char *bytes, size_t length)
+{
+    uint64_t word;
+    for (; length >= sizeof word; bytes += sizeof word, length -= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        hash = hash_mix(hash, word);
+    }
+    for (word = 1; length; length--)
+        word = word << 8 | (uint8_t)*bytes++;
+    return hash_mix(hash, word);
+}
+
+uint64_t repeat_hash(struct prefix_rules *rules, const char *text, size_t length)
+{
+    uint64_t hash = 0;
+    size_t at = 0, start, end;
+    while (regex_search(rules->varying, text, length, at) &&
+           regex_span(rules->varying, 0, &start, &end)) {
+        hash = bytes_hash(hash, text + at, start - at);
+        at = end;
+    }
+    return bytes_hash(hash, text + at, length - at);
+}

@@ -1,0 +1,203 @@
+/* Searches each line for literals, and hands the few that hold one to whoever wants them. */
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "log/input.h"
+#include "log/log.h"
+#include "log/messages.h"
+#include "log/wrap.h"
+#include "report/report.h"
+#include "util/text.h"
+
+enum {
+    /* Of a longer line, only what lies around each hit is examined and quoted. */
+    LONGEST_PASSAGE = 1500,
+    EXCERPT_BEFORE = 300,
+    EXCERPT_AFTER = 500,
+};
+
+struct log_reader {
+    cJSON *report;
+    cJSON *file_names;
+    const char *file;
+    struct literal_set *literals;
+    struct prefix_rules *prefixes;
+    struct message_store *messages;
+    struct wrapped wrapped;
+    struct literal_hit *hits; /* of the line at hand */
+    size_t hit_count, hit_capacity;
+    char passage[LONGEST_PASSAGE + 1];
+};
+
+struct log_reader *log_reader_new(const struct database *database, cJSON *report)
+{
+    struct log_reader *reader = xcalloc(1, sizeof *reader);
+    reader->report = report;
+    reader->file_names = cJSON_CreateArray();
+    reader->literals = literal_set_new();
+    reader->prefixes = prefix_rules_new();
+    reader->messages = message_store_new(database, reader->literals, reader->prefixes);
+    return reader;
+}
+
+void log_reader_free(struct log_reader *reader)
+{
+    if (!reader)
+        return;
+    message_store_free(reader->messages);
+    prefix_rules_free(reader->prefixes);
+    literal_set_free(reader->literals);
+    buffer_release(&reader->wrapped.text);
+    cJSON_Delete(reader->file_names);
+    free(reader->hits);
+    free(reader);
+}
+
+static int hit_order(const void *first, const void *second)
+{
+    const struct literal_hit *one = first, *other = second;
+    return one->start != other->start ? (one->start < other->start ? -1 : 1)
+                                      : (one->id > other->id) - (one->id < other->id);
+}
+
+/* Copies the hits, since those who get them may search again. */
+static bool hits_find(struct log_reader *reader, const char *text, size_t length)
+{
+    const struct literal_hit *hits =
+        literal_set_find(reader->literals, text, length, &reader->hit_count);
+    if (!reader->hit_count)
+        return false;
+    if (reader->hit_count > reader->hit_capacity) {
+        reader->hit_capacity = 2 * reader->hit_count;
+        reader->hits = xreallocarray(reader->hits, reader->hit_capacity, sizeof *hits);
+    }
+    memcpy(reader->hits, hits, reader->hit_count * sizeof *hits);
+    if (length > LONGEST_PASSAGE)
+        qsort(reader->hits, reader->hit_count, sizeof *hits, hit_order);
+    return true;
+}
+
+/* The text from `start` to `end` less the blanks around it, with the hits from `first` to `last`. */
+static struct passage passage_cut(struct log_reader *reader, const struct line *line, size_t start,
+                                  size_t end, size_t first, size_t last)
+{
+    size_t earliest = end, latest = start;
+    for (const struct literal_hit *hit = reader->hits + first; hit < reader->hits + last; hit++) {
+        earliest = hit->start < earliest ? hit->start : earliest;
+        latest = hit->end > latest ? hit->end : latest;
+    }
+    size_t prefix = prefix_length(reader->prefixes, line->text + start, end - start);
+    for (const struct literal_hit *hit = reader->hits + first; hit < reader->hits + last; hit++)
+        if (hit->start < start + prefix && hit->end > start + prefix)
+            prefix = hit->start > start ? hit->start - start : 0;
+    start += prefix;
+    while (end > start && end > latest && isblank((unsigned char)line->text[end - 1]))
+        end--;
+    memcpy(reader->passage, line->text + start, end - start);
+    reader->passage[end - start] = '\0';
+
+    /* What was found in the prefix, such as a host called "error", is not in the passage. */
+    size_t kept = first;
+    for (size_t index = first; index < last; index++)
+        if (reader->hits[index].start >= start && reader->hits[index].end <= end)
+            reader->hits[kept++] = reader->hits[index];
+    return (struct passage){reader->passage, end - start,          reader->file,
+                            line->number,    reader->hits + first, kept - first};
+}
+
+static void passage_offer(struct log_reader *reader, const struct passage *passage)
+{
+    message_store_offer(reader->messages, passage);
+}
+
+/* Cuts between words where it can: redaction would not know half a path or token for what it is. */
+static void long_line_read(struct log_reader *reader, const struct line *line)
+{
+    for (size_t first = 0, last; first < reader->hit_count; first = last) {
+        struct literal_hit hit = reader->hits[first];
+        last = first + 1;
+        if (hit.start < line->from || hit.start >= line->to)
+            continue;
+        size_t reach = hit.end;
+        for (; last < reader->hit_count && reader->hits[last].start < line->to &&
+               reader->hits[last].end <= hit.start + EXCERPT_AFTER;
+             last++)
+            reach = reader->hits[last].end > reach ? reader->hits[last].end : reach;
+
+        size_t start = hit.start > EXCERPT_BEFORE ? hit.start - EXCERPT_BEFORE : 0;
+        size_t end = reach + EXCERPT_AFTER < line->length ? reach + EXCERPT_AFTER : line->length;
+        end = end < start + LONGEST_PASSAGE ? end : start + LONGEST_PASSAGE;
+        const char *space = memchr(line->text + start, ' ', hit.start - start);
+        if (start && space)
+            start = (size_t)(space - line->text);
+        space = end > reach ? memrchr(line->text + reach, ' ', end - reach) : NULL;
+        if (end < line->length && space)
+            end = (size_t)(space - line->text);
+        struct passage passage = passage_cut(reader, line, start, end, first, last);
+        passage_offer(reader, &passage);
+    }
+}
+
+static void wrapped_read(struct log_reader *reader)
+{
+    const struct wrapped *wrapped = &reader->wrapped;
+    struct line line = {wrapped->text.data, wrapped->text.length, .number = wrapped->first_line};
+    if (line.length > LONGEST_PASSAGE || !hits_find(reader, line.text, line.length))
+        return;
+    struct passage passage = passage_cut(reader, &line, 0, line.length, 0, reader->hit_count);
+    message_store_offer_joined(reader->messages, &passage);
+}
+
+static void line_read(const struct line *line, void *context)
+{
+    struct log_reader *reader = context;
+    if (hits_find(reader, line->text, line->length)) {
+        if (line->length > LONGEST_PASSAGE) {
+            long_line_read(reader, line);
+        } else {
+            struct passage passage =
+                passage_cut(reader, line, 0, line->length, 0, reader->hit_count);
+            passage_offer(reader, &passage);
+        }
+    }
+    if (wrapped_extend(&reader->wrapped, reader->prefixes, line))
+        wrapped_read(reader);
+}
+
+static bool stream_read(struct log_reader *reader, FILE *stream, const char *name,
+                        struct error *error)
+{
+    if (!stream)
+        return error_set(error, "cannot read %s: %s", name, strerror(errno));
+    cJSON *copy = json_new_text(name);
+    cJSON_AddItemToArray(reader->file_names, copy);
+    reader->file = copy->valuestring;
+    wrapped_close(&reader->wrapped);
+
+    struct line_splitter *splitter = line_splitter_new(line_read, reader);
+    bool complete = input_stream(stream, name, splitter, error);
+    line_splitter_free(splitter);
+    return complete;
+}
+
+bool log_read_fd(struct log_reader *reader, int fd, const char *name, struct error *error)
+{
+    int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    autofclose FILE *stream = copy < 0 ? NULL : fdopen(copy, "r");
+    if (!stream && copy >= 0)
+        close(copy);
+    return stream_read(reader, stream, name, error);
+}
+
+void log_read_text(struct log_reader *reader, const char *text, size_t length, const char *name)
+{
+    autofclose FILE *stream = length ? fmemopen((char *)text, length, "r") : NULL;
+    stream_read(reader, stream, name, NULL);
+}
+
+void log_finish(struct log_reader *reader)
+{
+    message_store_report(reader->messages, reader->report);
+}
