@@ -1,10 +1,11 @@
 /* Facts that need neither root nor a driver: files, the kernel log, the environment. */
 #pragma once
 
+#include "issues/database.h"
 #include "util/json.h"
 
 /* Adds the machine's facts, and a device for each PCI GPU. `python` may be NULL. */
-void collect_machine(cJSON *report, const char *python);
+void collect_machine(cJSON *report, const struct database *database, const char *python);
 
 /* Adds the facts that depend on what the drivers listed, such as device.assigned. */
 void collect_after_enumeration(cJSON *report);

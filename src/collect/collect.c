@@ -1,0 +1,87 @@
+#include "collect/collect.h"
+
+#include <string.h>
+
+#include "collect/bounded.h"
+#include "collect/sources.h"
+#include "util/file.h"
+
+/*
+ * A source that reads a sick GPU's sysfs files or a dead mount can hang or crash. Those with a
+ * limit run in a child, so that they cost only their own facts.
+ */
+static const struct source {
+    const char *name;
+    void (*collect)(const struct collection *collection);
+    double seconds;   /* 0: runs in this process */
+    const char *fact; /* the one that carries the reason when the source fails */
+} sources[] = {
+    {"the environment", environment_collect, 0, NULL},
+    {"the system", os_collect, 0, NULL},
+    {"the kernel", kernel_collect, 0, NULL},
+    {"reading the PCI bus", pci_collect, 5, "npu.present"},
+    {"reading the DRM devices", drm_collect, 5, "dri.present"},
+    {"reading the kernel log", kernel_log_collect, 5, "kernel.log_readable"},
+    {"looking for the GPU's users", holders_collect, 3, "device.holders"},
+};
+
+struct task {
+    const struct source *source;
+    const struct collection *collection;
+};
+
+static void collect_and_send(const void *context)
+{
+    const struct task *task = context;
+    task->source->collect(task->collection);
+    autofree char *text = cJSON_PrintUnformatted(task->collection->report);
+    file_write_all(STDOUT_FILENO, text, strlen(text));
+}
+
+static bool collect_in_child(const struct task *task, struct error *error)
+{
+    const char *name = task->source->name;
+    autobuffer output = {0};
+    int status = bounded_call(collect_and_send, task, name, task->source->seconds, &output, error);
+    if (status > 0)
+        return error_set(error, "%s failed: %s", name, buffer_text(&output));
+    autojson *grown = status ? NULL : json_parse(buffer_text(&output), output.length, name, error);
+    if (!grown)
+        return false;
+    for (const char *const *key = TEXT_LIST("facts", "devices", "messages"); *key; key++)
+        json_set(task->collection->report, *key,
+                 cJSON_DetachItemFromObjectCaseSensitive(grown, *key));
+    return true;
+}
+
+static void record_failure(cJSON *report, const struct source *source, const char *reason)
+{
+    fact_append(report, "collect.failures", reason, "xpu-doctor");
+    if (!text_starts(source->fact, "device."))
+        fact_set_missing(report, source->fact, "%s", reason);
+    else
+        each_intel_gpu(device, report)
+            fact_set_missing(device, source->fact, "%s", reason);
+}
+
+void collect_machine(cJSON *report, const struct database *database, const char *python)
+{
+    const struct collection collection = {report, database, python};
+    fact_set_none(report, "collect.failures", "xpu-doctor");
+    /* Stands unless pci_collect gets to the end of the bus. */
+    fact_set_bool(report, "pci.readable", false, PCI_DEVICES);
+    for (const struct source *source = sources; source < sources + ARRAY_LENGTH(sources);
+         source++) {
+        struct error error;
+        if (!source->seconds)
+            source->collect(&collection);
+        else if (!collect_in_child(&(struct task){source, &collection}, &error))
+            record_failure(report, source, error.text);
+    }
+}
+
+void collect_after_enumeration(cJSON *report)
+{
+    pci_review_bars(report);
+    assignment_collect(report);
+}
