@@ -3,6 +3,8 @@ check_LIBRARIES = tests/libunit.a
 tests_libunit_a_SOURCES = tests/lib/unit.c tests/lib/unit.h
 UNIT_LDADD = tests/libunit.a $(LDADD) $(CHECK_LIBS)
 
+include tests/driver/local.mk
+
 check_PROGRAMS += $(UNIT_TESTS)
 TESTS = $(UNIT_TESTS) $(E2E_TESTS)
 TEST_EXTENSIONS = .check .sh
