@@ -17,3 +17,5 @@ AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_buildd
 	KERNEL_CLANG_FLAGS='$(KERNEL_CLANG_FLAGS)' SANITIZER_FLAGS='$(SANITIZER_FLAGS)';
 
 EXTRA_DIST += $(E2E_TESTS) tests/lib/e2e.sh tests/lib/validate.py
+
+include tests/machine/local.mk
