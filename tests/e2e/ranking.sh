@@ -1,0 +1,132 @@
+#!/bin/bash
+# Which issue leads when several fit one text. Each issue's own spellings are its examples, which
+# "db lint" runs; these invented logs test how the issues behave side by side.
+# shellcheck source=tests/lib/e2e.sh
+source "$(dirname "$0")/../lib/e2e.sh"
+
+ARC='[level_zero:gpu][level_zero:0] Intel(R) Level-Zero, Intel(R) Arc(TM) A580 Graphics 1.6 [1.3.31294]'
+MISSING='cannot open shared object file: No such file or directory'
+
+# explain LINE...
+explain() {
+    printf '%s\n' "$@" >paste.txt
+    doctor explain --json paste.txt
+}
+
+expect_firm_cause() {
+    expect_first_finding "$1"
+    expect_json '.findings[0].certainty != "possible"'
+    expect_status 1
+}
+
+expect_nothing_firm() {
+    expect_json 'all(.findings[]; .certainty == "possible" or .severity == "note")'
+    expect_status 3
+}
+
+expect_candidate() {
+    expect_json "any(.findings[]; .id == \"$1\")"
+}
+
+test_harmless_warnings_follow_the_fault() {
+    explain ':: WARNING: setvars.sh has already been run. Skipping re-execution.' \
+        '[warning] ext_intel_free_memory is not supported (export/set ZES_ENABLE_SYSMAN=1 to support)' \
+        'alloc_tensor_range: failed to allocate SYCL0 buffer of size 912261120'
+    expect_firm_cause device-memory-exhausted
+    expect_json '[.findings[] | select(.severity == "note").id] ==
+        ["sysman-not-enabled", "setvars-already-run"]'
+}
+
+test_a_harmless_warning_follows_even_a_guess() {
+    explain 'Warning: zesInit failed' 'RuntimeError: could not create an engine'
+    expect_first_finding onednn-no-opencl-device
+    expect_nothing_firm
+}
+
+test_a_missing_library_depends_on_whether_oneapi_was_loaded() {
+    explain "./chat: error while loading shared libraries: libmkl_sycl_blas.so.5: $MISSING"
+    expect_firm_cause oneapi-env-not-loaded
+    explain ':: oneAPI environment initialized ::' \
+        "./chat: error while loading shared libraries: libmkl_sycl_blas.so.5: $MISSING"
+    expect_firm_cause oneapi-soname-mismatch
+}
+
+test_a_sycl_symbol_error_depends_on_who_loaded_it() {
+    local error='libsycl.so.9: undefined symbol: urQueueFlush, version LIBUR_LOADER_0.12'
+    explain '    from torch._C import *' "ImportError: /srv/env/lib/$error"
+    expect_firm_cause setvars-shadows-wheel-runtime
+    explain '  File "/srv/env/triton/backends/intel/driver.py", line 212' "OSError: $error"
+    expect_firm_cause triton-stale-cache-libsycl
+}
+
+test_out_of_memory_depends_on_the_size_asked_for() {
+    local card='GPU 0 has a total capacity of 15.11 GiB'
+    explain "XPU out of memory. Tried to allocate 96.00 MiB. $card. Of the allocated memory 14.90 GiB"
+    expect_firm_cause device-memory-exhausted
+    explain 'RuntimeError: Current platform can NOT allocate memory block with size larger than 4GB!' \
+        "XPU out of memory. Tried to allocate 5.00 GiB. $card."
+    expect_firm_cause alloc-over-4gb
+}
+
+test_a_build_log_outranks_the_line_that_introduces_it() {
+    explain 'RuntimeError: The program was built for 1 devices' \
+        "Build program log for 'Intel(R) Arc(TM) A580 Graphics':" \
+        'error: Double type is not supported on this platform.'
+    expect_firm_cause fp64-unsupported
+}
+
+test_a_cause_outranks_the_missing_gpu_that_follows() {
+    explain 'UserWarning: XPU device count is zero!' \
+        "/srv/conda/lib/libstdc++.so.6: version \`GLIBCXX_3.4.31' not found (required by /lib64/libze_loader.so.1)"
+    expect_firm_cause conda-old-libstdcxx
+}
+
+test_a_generic_error_gives_candidates_and_a_way_to_tell() {
+    local error
+    for error in 'level_zero backend failed with error: 20 (UR_RESULT_ERROR_DEVICE_LOST)' \
+        'RuntimeError: No XPU devices are available.' \
+        'Native API returns: 39 (UR_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)'; do
+        explain "$error"
+        expect_nothing_firm
+        expect_json '(.findings | length) >= 2 and any(.findings[:3][]; .distinguish)'
+    done
+}
+
+test_context_reorders_the_candidates() {
+    local error='what():  No device of requested type available.'
+    explain "$error"
+    expect_candidate device-selector-hides-gpu
+    expect_json '.findings[0].id != "device-selector-hides-gpu"'
+    explain '$ ONEAPI_DEVICE_SELECTOR=level_zero:2 ./solver' "$error"
+    expect_first_finding device-selector-hides-gpu
+}
+
+test_a_vendor_neutral_error_is_firm_only_beside_an_intel_gpu() {
+    local error='AssertionError: Torch not compiled with CUDA enabled'
+    explain "$error"
+    expect_first_finding app-hardcodes-cuda
+    expect_nothing_firm
+    explain "$ARC" "$error"
+    expect_firm_cause app-hardcodes-cuda
+}
+
+test_other_stacks_get_nothing_firm() {
+    explain 'GPU 0: NVIDIA GeForce RTX 4070' 'torch.OutOfMemoryError: CUDA out of memory.' \
+        'RuntimeError: Failed to find C compiler. Please specify via CC environment variable.'
+    expect_nothing_firm
+    explain 'OS: macOS 15.2 (arm64)' 'AssertionError: Torch not compiled with CUDA enabled'
+    expect_nothing_firm
+    explain 'amdgpu 0000:0a:00.0: ring gfx_0.0.0 timeout' 'RuntimeError: HIP error: invalid device function' \
+        'Segmentation fault (core dumped)'
+    expect_nothing_firm
+}
+
+test_a_working_setup_gets_no_warning() {
+    explain 'export SYCL_CACHE_PERSISTENT=1 ZE_AFFINITY_MASK=0 ONEAPI_DEVICE_SELECTOR=level_zero:0' \
+        ':: oneAPI environment initialized ::' "$ARC" 'PyTorch version: 2.6.0+xpu' \
+        "failed to load adapter 'libur_adapter_cuda.so.0' with error: libur_adapter_cuda.so.0: $MISSING"
+    expect_no_warning
+    expect_status 3
+}
+
+run_tests
