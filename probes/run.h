@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "compute/compute.h"
 #include "probes/probe.h"
+#include "worker/job.h"
 
 struct probe_run {
     struct compute_device *device;
@@ -15,6 +15,11 @@ struct probe_run {
     struct buffer log; /* the compiler's output */
     struct holding *holdings;
 };
+
+/* Runs the request's "probe" and "variant". */
+job_function probe_job;
+/* Frees all that a run holds. For a probe that makes a second run of its own. */
+bool probe_run_end(struct probe_run *run);
 
 /* Both set the status and the detail, and return false. */
 bool probe_fail(struct probe_run *run, const char *format, ...) PRINTF_LIKE(2);
@@ -34,12 +39,17 @@ enum {
 /* Poisoned host memory that outlives any copy still queued. */
 NEVER_NULL void *probe_host(struct probe_run *run, size_t size);
 struct compute_buffer *probe_allocate(struct probe_run *run, enum memory_kind kind, size_t size);
+/* Queues a copy; false for a NULL buffer too. */
+bool probe_write(struct probe_run *run, const struct compute_buffer *buffer, size_t offset,
+                 const void *host, size_t size);
 /* A device buffer that will hold `host`, which must come from probe_host. */
 struct compute_buffer *probe_input(struct probe_run *run, const void *host, size_t size);
 /* A poisoned device buffer. */
 struct compute_buffer *probe_output(struct probe_run *run, size_t size);
 /* Waits for all queued work, enters the verify stage and returns a copy of the buffer. */
 void *probe_fetch(struct probe_run *run, const struct compute_buffer *buffer);
+void *probe_fetch_part(struct probe_run *run, const struct compute_buffer *buffer, size_t offset,
+                       size_t size);
 /* Releases every buffer and all host memory, but keeps the kernels. */
 bool probe_release_memory(struct probe_run *run);
 

@@ -1,0 +1,20 @@
+#include "probes/probe.h"
+#include "util/text.h"
+
+const struct probe probes[] = {
+    {"init", "The loader, the driver and the device come up", LEVEL_QUICK, .other_api = true,
+     .run = probe_init},
+    {"memory", "Copies to and from device, host and shared memory arrive intact", LEVEL_QUICK,
+     .run = probe_memory},
+    {"jit", "A kernel builds, launches and computes the right values", LEVEL_QUICK,
+     .other_api = true, .run = probe_jit},
+    {0},
+};
+
+const struct probe *probe_named(const char *id)
+{
+    for (const struct probe *probe = probes; probe->id; probe++)
+        if (text_is(probe->id, id))
+            return probe;
+    return NULL;
+}
