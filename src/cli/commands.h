@@ -1,7 +1,20 @@
-/* Each command returns its exit status. */
+/* The commands. Each returns its exit status. */
 #pragma once
 
 #include "cli/options.h"
+
+struct command {
+    const char *name;
+    const char *operands; /* as the help shows them */
+    size_t least_operands, most_operands;
+    const char *summary;
+    int (*run)(const struct options *options);
+};
+
+/* Ends with a NULL name. */
+extern const struct command commands[];
+
+const struct command *command_named(const char *name);
 
 int command_check(const struct options *options);
 int command_list(const struct options *options);

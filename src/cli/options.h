@@ -26,7 +26,7 @@ struct options {
 
     const char *device;
     const char *backend;
-    const char *python;
+    char *python; /* the interpreter's path */
     double timeout;
     double step_timeout;
     enum level level;
@@ -36,7 +36,7 @@ struct options {
     bool no_bench;
     const char *preset;
     const char *baseline;
-    double tolerance; /* percent below the baseline that still passes */
+    double tolerance; /* percent below the baseline that still passes; has a default */
 
     double expected_gpus;
     cJSON *required;
@@ -47,4 +47,11 @@ struct options {
     bool all_images;
 
     const char *url;
+
+    bool help, version;
 };
+
+/* A mistake is named in `error`. Release the options even then. */
+bool options_parse(struct options *options, int argc, char **argv, struct error *error);
+void options_release(struct options *options);
+void options_print_help(struct buffer *out);

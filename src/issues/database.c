@@ -237,15 +237,20 @@ struct database *database_open(const char *path, struct error *error)
         return steal(database);
     }
     downloaded->origin = "downloaded";
-    return version_compare(VERSION_DOTTED, database_version(database),
-                           database_version(downloaded)) == VERSION_NEWER
-               ? steal(database)
-               : steal(downloaded);
+    return database_newer(downloaded, database) ? steal(downloaded) : steal(database);
 }
 
 const char *database_version(const struct database *database)
 {
     return json_text(database->bundle, "version");
+}
+
+bool database_newer(const struct database *database, const struct database *other)
+{
+    /* 2026.12.25 cannot be placed against the longer 2026.12.25.1, which is the newer. */
+    enum version_order order =
+        version_compare(VERSION_DOTTED, database_version(other), database_version(database));
+    return order == VERSION_OLDER || order == VERSION_UNKNOWN;
 }
 
 const cJSON *database_issues(const struct database *database)

@@ -28,6 +28,7 @@ DEFINE_CLEANUP(struct database, database_free);
 char *database_download_path(void);
 
 const char *database_version(const struct database *database);
+bool database_newer(const struct database *database, const struct database *other);
 /* Without those that need a newer program. */
 const cJSON *database_issues(const struct database *database);
 /* The content of known-issues/tables/NAME.json, or NULL. */

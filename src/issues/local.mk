@@ -1,9 +1,19 @@
 libdoctor_a_SOURCES += \
 	src/issues/checker.h \
+	src/issues/condition.c src/issues/condition.h \
 	src/issues/database.c src/issues/database.h \
 	src/issues/derive.c src/issues/derive.h \
+	src/issues/download.c src/issues/download.h \
+	src/issues/evidence.c src/issues/evidence.h \
+	src/issues/examples.c src/issues/examples.h \
+	src/issues/findings.c src/issues/findings.h \
+	src/issues/lines.c src/issues/lines.h \
+	src/issues/match.c src/issues/match.h \
+	src/issues/own_findings.c src/issues/own_findings.h \
 	src/issues/template.c src/issues/template.h \
+	src/issues/update.c src/issues/update.h \
 	src/issues/validate.c src/issues/validate.h \
 	src/issues/validate_condition.c \
+	src/issues/verdict.c src/issues/verdict.h \
 	src/issues/version.c src/issues/version.h \
 	src/issues/vocabulary.c src/issues/vocabulary.h

@@ -6,6 +6,7 @@
 #include "issues/checker.h"
 #include "issues/template.h"
 #include "issues/vocabulary.h"
+#include "probes/probe.h"
 #include "util/text.h"
 
 /* Locating a problem reads its file again, so a hopeless one is cut short. */
@@ -116,7 +117,10 @@ bool check_fields(struct checker *checker, const cJSON *object, const struct fie
 
 void check_probe_ids(struct checker *checker, const cJSON *ids)
 {
-    (void)checker, (void)ids;
+    /* A database may name the probes of a newer program. */
+    json_each_value(id, checker->pedantic ? ids : NULL)
+        if (!probe_named(id->valuestring) && !text_is(id->valuestring, "train"))
+            checker_problem(checker, id, "unknown probe \"%s\"", id->valuestring);
 }
 
 static const struct field issue_fields[] = {
@@ -148,6 +152,7 @@ static const struct field rule_fields[] = {
     {"when", SHAPE_OBJECT, true, NULL},
     {"certainty", SHAPE_TEXT, true, certainty_names},
     {"severity", SHAPE_TEXT, false, severity_names},
+    {"priority", SHAPE_NUMBER, false, NULL},
     {0},
 };
 

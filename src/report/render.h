@@ -16,3 +16,7 @@ void render_markdown(const cJSON *report, struct buffer *out);
 void render_junit(const cJSON *report, struct buffer *out);
 /* Workflow commands for GitHub Actions: one annotation for each finding that matters. */
 void render_annotations(const cJSON *report, struct buffer *out);
+/* Puts a backslash into whatever a GitHub Actions runner would take for a command. */
+void defuse_workflow_commands(struct buffer *text);
+/* Indented JSON in which nothing can steer a terminal or a CI runner. */
+void render_json(const cJSON *value, struct buffer *out);

@@ -151,3 +151,9 @@ bool probe_failed(const cJSON *result)
 {
     return text_among(json_text(result, "status"), "fail", "crash", "timeout");
 }
+
+bool report_cut_short(const cJSON *report)
+{
+    const cJSON *run = json_get(report, "run");
+    return json_true(run, "timed_out") || json_true(run, "unfinished");
+}

@@ -39,7 +39,7 @@ bool fact_false(const cJSON *owner, const char *name);
 /* The device with that id, in "devices" or "other_devices"; NULL if there is none. */
 cJSON *report_find_device(const cJSON *report, const char *id);
 /* The same, added to "devices" if there is none. */
-NEVER_NULL cJSON *report_device(cJSON *report, const char *id);
+cJSON *report_device(cJSON *report, const char *id);
 /* Sets "pci_id" and the facts device.pci_id and device.intel. */
 void device_set_pci_id(cJSON *device, uint16_t vendor, uint16_t product, const char *source);
 
@@ -49,8 +49,10 @@ void device_set_pci_id(cJSON *device, uint16_t vendor, uint16_t product, const c
  * "probe-kernel-log" (logged during a probe), "driver" (printed while listing devices).
  * `device` may be NULL. The caller may add "file", "line" and "decoded" to the result.
  */
-NEVER_NULL cJSON *report_add_message(cJSON *report, const char *source, const char *device,
-                                     const char *text);
+cJSON *report_add_message(cJSON *report, const char *source, const char *device, const char *text);
 
 /* Whether a probe result has the status fail, crash or timeout. */
 bool probe_failed(const cJSON *result);
+
+/* Whether the run ran out of time, or this is the copy saved before it ended. */
+bool report_cut_short(const cJSON *report);

@@ -109,6 +109,12 @@ void json_set_bool(cJSON *object, const char *key, bool truth)
     json_set(object, key, cJSON_CreateBool(truth));
 }
 
+void json_copy(cJSON *object, const cJSON *from, const char *key)
+{
+    if (json_get(from, key))
+        json_set(object, key, cJSON_Duplicate(json_get(from, key), true));
+}
+
 cJSON *json_array(cJSON *object, const char *key)
 {
     cJSON *member = json_get(object, key);

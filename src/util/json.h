@@ -47,6 +47,8 @@ void json_set_text(cJSON *object, const char *key, const char *text);
 void json_set_format(cJSON *object, const char *key, const char *format, ...) PRINTF_LIKE(3);
 void json_set_number(cJSON *object, const char *key, double number);
 void json_set_bool(cJSON *object, const char *key, bool truth);
+/* Copies the member, if `from` has it. */
+void json_copy(cJSON *object, const cJSON *from, const char *key);
 /* The member of that type, created if need be. */
 cJSON *json_array(cJSON *object, const char *key);
 cJSON *json_object(cJSON *object, const char *key);

@@ -6,6 +6,8 @@
 enum {
     BACKTRACK_LIMIT = 1000000,
     HEAP_LIMIT_KIB = 8192,
+    /* Machine code pays for itself only on a pattern that is used often. */
+    SEARCHES_BEFORE_JIT = 50,
 };
 
 struct regex {
@@ -14,6 +16,7 @@ struct regex {
     pcre2_match_context *limits;
     const char *subject;
     unsigned groups_set;
+    size_t searches;
 };
 
 struct regex *regex_compile(const char *pattern, struct error *error)
@@ -64,8 +67,13 @@ void regex_free(struct regex *regex)
 
 bool regex_search(struct regex *regex, const char *text, size_t length, size_t offset)
 {
+    if (++regex->searches == SEARCHES_BEFORE_JIT)
+        pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
     int result =
         pcre2_match(regex->code, (PCRE2_SPTR)text, length, offset, 0, regex->match, regex->limits);
+    if (result == PCRE2_ERROR_JIT_STACKLIMIT)
+        result = pcre2_match(regex->code, (PCRE2_SPTR)text, length, offset, PCRE2_NO_JIT,
+                             regex->match, regex->limits);
     regex->subject = text;
     regex->groups_set = result > 0 ? (unsigned)result : 0;
     return result > 0;

@@ -1,0 +1,22 @@
+#include "cli/commands.h"
+#include "cli/run.h"
+
+static bool read_logs(struct run *run)
+{
+    size_t count = 0;
+    autofree const char **paths =
+        xcalloc((size_t)cJSON_GetArraySize(run->options->logs), sizeof *paths);
+    json_each(path, run->options->logs)
+        paths[count++] = path->valuestring;
+    return !count || run_read_logs(run, paths, count);
+}
+
+int command_check(const struct options *options)
+{
+    autorun run;
+    if (!run_start(&run, options) || !run_examine(&run) ||
+        !read_logs(&run))
+        return EXIT_USAGE;
+    run_probes(&run, true, NULL);
+    return run_finish(&run);
+}

@@ -1,0 +1,223 @@
+#include "report/redact.h"
+
+#include <ctype.h>
+#include <pwd.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "report/redact_rules.h"
+#include "util/text.h"
+
+enum {
+    SHORTEST_NAME = 3, /* shorter words identify nobody, and stand in too much else */
+    NAME_LIMIT = 256,
+    RULE_GROUPS = 2,
+};
+
+struct redactor {
+    const struct database *database;
+    const char *home;
+    struct regex **rules;
+    cJSON *names;             /* each name seen, with its replacement */
+    struct buffer vocabulary; /* built when first needed */
+};
+
+struct identity identity_of_this_process(void)
+{
+    static struct utsname system;
+    const struct passwd *account = getpwuid(getuid());
+    return (struct identity){
+        .user = account ? account->pw_name : NULL,
+        .login = getenv("SUDO_USER") ? getenv("SUDO_USER") : getenv("USER"),
+        .host = uname(&system) == 0 ? system.nodename : NULL,
+        .home = getenv("HOME"),
+    };
+}
+
+static void vocabulary_add(struct buffer *vocabulary, const cJSON *node)
+{
+    if (text_among(node->string, "examples", "notes"))
+        return;
+    if (node->string)
+        buffer_join(vocabulary, "\n", node->string);
+    if (cJSON_IsString(node))
+        buffer_join(vocabulary, "\n", node->valuestring);
+    json_each(child, node)
+        vocabulary_add(vocabulary, child);
+}
+
+static void vocabulary_add_message(const char *literal, const char *regex, void *vocabulary)
+{
+    buffer_join(vocabulary, "\n", literal);
+    buffer_join(vocabulary, "\n", regex ? regex : "");
+}
+
+/* The next place where `word` stands with no letter or digit beside it. */
+static const char *find_word(const char *text, const char *from, const char *word)
+{
+    for (const char *at = from; (at = strcasestr(at, word)); at++)
+        if ((at == text || !isalnum((unsigned char)at[-1])) &&
+            !isalnum((unsigned char)at[strlen(word)]))
+            return at;
+    return NULL;
+}
+
+static bool word_is_common(struct redactor *redactor, const char *word)
+{
+    struct buffer *vocabulary = &redactor->vocabulary;
+    if (!vocabulary->length) {
+        buffer_add(vocabulary,
+                   "root user host localhost linux ubuntu debian fedora arch docker token "
+                   "serial uuid email address query credentials");
+        vocabulary_add(vocabulary, database_issues(redactor->database));
+        vocabulary_add(vocabulary, database_table(redactor->database, "platforms"));
+        database_each_message(redactor->database, vocabulary_add_message, vocabulary);
+    }
+    return find_word(vocabulary->data, vocabulary->data, word);
+}
+
+static void learn_name(struct redactor *redactor, const char *name, const char *replacement)
+{
+    /* A number may be a version, and a short hexadecimal one a PCI id. */
+    if (name && strlen(name) >= SHORTEST_NAME && name[strspn(name, "0123456789.")] &&
+        (strlen(name) > 4 || name[strspn(name, "0123456789abcdef")]) &&
+        cJSON_GetArraySize(redactor->names) < NAME_LIMIT && !json_get(redactor->names, name))
+        cJSON_AddStringToObject(redactor->names, name, replacement);
+}
+
+static void text_swap(char **text, struct buffer *start, const char *rest)
+{
+    if (rest == *text)
+        return;
+    buffer_add(start, rest);
+    free(*text);
+    *text = buffer_steal(start);
+}
+
+static void apply_rule(struct redactor *redactor, size_t index, char **text)
+{
+    const struct redaction_rule *rule = &redaction_rules[index];
+    struct regex *regex = redactor->rules[index];
+    autobuffer out = {0};
+    size_t length = strlen(*text), copied = 0, start, end = 0;
+    while (regex_search(regex, *text, length, end)) {
+        unsigned group = 1;
+        while (!regex_span(regex, group, &start, &end) && group < RULE_GROUPS)
+            group++;
+        autofree char *found = xstrndup(*text + start, end - start);
+        if (rule->effect == RULE_HIDES_IF_NOVEL && word_is_common(redactor, found))
+            continue;
+        if (rule->effect != RULE_HIDES)
+            learn_name(redactor, found, rule->replacement);
+        buffer_append(&out, *text + copied, start - copied);
+        buffer_add(&out, rule->replacement);
+        copied = end;
+    }
+    text_swap(text, &out, *text + copied);
+}
+
+/* As "~", a path under it can still be pasted into a shell. */
+static void hide_home(const char *home, char **text)
+{
+    autobuffer out = {0};
+    const char *rest = *text;
+    for (const char *at = rest; home && (at = strstr(at, home)); at++) {
+        char after = at[strlen(home)];
+        if (at < rest || (at > *text && (isalnum((unsigned char)at[-1]) || at[-1] == '~')) ||
+            isalnum((unsigned char)after) || (after && strchr("._-", after)))
+            continue;
+        buffer_append(&out, rest, (size_t)(at - rest));
+        buffer_add(&out, "~");
+        rest = at + strlen(home);
+    }
+    text_swap(text, &out, rest);
+}
+
+static void hide_by_rules(struct redactor *redactor, char **text)
+{
+    hide_home(redactor->home, text);
+    /* Every rule needs one of these; most of a report's strings are plain words. */
+    if (strpbrk(*text, "/\\:=@.-_ ") || strlen(*text) >= 16)
+        for (size_t index = 0; index < redaction_rule_count; index++)
+            apply_rule(redactor, index, text);
+}
+
+static void hide_names(struct redactor *redactor, char **text)
+{
+    json_each(name, redactor->names) {
+        if (!cJSON_IsString(name) || !find_word(*text, *text, name->string))
+            continue;
+        if (word_is_common(redactor, name->string)) {
+            name->type = cJSON_NULL;
+            continue;
+        }
+        autobuffer out = {0};
+        const char *rest = *text;
+        for (const char *at; (at = find_word(*text, rest, name->string));
+             rest = at + strlen(name->string)) {
+            buffer_append(&out, rest, (size_t)(at - rest));
+            buffer_add(&out, name->valuestring);
+        }
+        text_swap(text, &out, rest);
+    }
+}
+
+/* Fields that hold the program's own words, on which readers depend. */
+static bool field_is_structural(const cJSON *node)
+{
+    return cJSON_IsString(node) &&
+           text_among(node->string, "id", "device", "verdict", "status", "stage", "backend",
+                      "variant", "outcome", "severity", "certainty", "layer", "kind", "fact",
+                      "probe", "pci_id", "platform", "established", "action", "command", "created",
+                      "symptom_of", "preset", "target", "origin", "level");
+}
+
+static bool fact_is_a_version(const struct redactor *redactor, const cJSON *node)
+{
+    if (!node->string || !json_get(node, "value"))
+        return false;
+    const char *type = database_fact_type(redactor->database, node->string);
+    return text_ends(type, "version") || text_is(type, "windows-driver") ||
+           text_starts(node->string, "package.") || text_ends(node->string, "_version");
+}
+
+static void each_text(struct redactor *redactor, cJSON *node,
+                      void (*hide)(struct redactor *redactor, char **text))
+{
+    if (field_is_structural(node) || text_is(node->string, "references"))
+        return;
+    if (cJSON_IsString(node))
+        hide(redactor, &node->valuestring);
+    /* A version such as 6.6.87.2 looks like an address. */
+    bool keep_value = hide == hide_by_rules && fact_is_a_version(redactor, node);
+    json_each(child, node)
+        if (!keep_value || !text_is(child->string, "value"))
+            each_text(redactor, child, hide);
+}
+
+void report_redact(cJSON *report, const struct database *database, const struct identity *identity)
+{
+    autofree char *home = identity->home ? xstrdup(identity->home) : NULL;
+    while (text_ends(home, "/"))
+        home[strlen(home) - 1] = '\0';
+    autojson *names = cJSON_CreateObject();
+    autofree struct regex **rules = xcalloc(redaction_rule_count, sizeof(struct regex *));
+    for (size_t index = 0; index < redaction_rule_count; index++)
+        rules[index] = regex_builtin(redaction_rules[index].pattern);
+    struct redactor redactor = {database, text_starts(home, "/") ? home : NULL, rules, names, {0}};
+
+    autofree char *short_host =
+        identity->host ? xstrndup(identity->host, strcspn(identity->host, ".")) : NULL;
+    learn_name(&redactor, identity->host, "<host>");
+    learn_name(&redactor, short_host, "<host>");
+    learn_name(&redactor, identity->user, "<user>");
+    learn_name(&redactor, identity->login, "<user>");
+    each_text(&redactor, report, hide_by_rules);
+    each_text(&redactor, report, hide_names);
+    if (json_get(report, "run"))
+        json_set_bool(json_object(report, "run"), "redacted", true);
+
+    for (size_t index = 0; index < redaction_rule_count; index++)
+        regex_free(rules[index]);
+    buffer_release(&redactor.vocabulary);
+}

@@ -1,0 +1,82 @@
+#include "report/redact_rules.h"
+
+#include "util/mem.h"
+
+#define NAME "[\\w\\x80-\\xff][\\w\\x80-\\xff.@-]*+"
+#define HOST "[A-Za-z][\\w.-]*+"
+#define HEX "[0-9A-Fa-f]"
+#define OCTET "(?:25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)"
+#define ASSIGNED "[\"']?\\s{0,80}[=:]\\s{0,8}[\"']?"
+#define VALUE "[^\\s\"',;&<)\\]}][^\\s\"',;&)\\]}]*+"
+#define TIME "\\d\\d:\\d\\d:\\d\\d[\\d.,]*(?:Z|[+-]\\d\\d:?\\d\\d)?"
+
+const struct redaction_rule redaction_rules[] = {
+    /* Secrets. */
+    {"\\b[a-z][a-z0-9+]{1,12}://([^/\\s<]+)@", "<credentials>", RULE_HIDES},
+    {"\\bhttps?://[^\\s?]{1,500}+\\?([^\\s\"'<>]++)", "<query>", RULE_HIDES},
+    {"\\b(hf_[A-Za-z0-9]{16,}|gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\\w{16,}|glpat-[\\w-]{16,}|"
+     "sk-[\\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}|xox[a-z]-[\\w-]{10,}|AIza[\\w-]{30,}|"
+     "pypi-[\\w-]{30,}|eyJ[\\w-]{8,}+\\.[\\w-]{8,}+(?:\\.[\\w-]*)?)",
+     "<token>", RULE_HIDES},
+    {"(?:\\bBearer|(?i:Authorization):\\s*(?i:bearer|basic|token))\\s+([\\w.~+/=-]{6,})", "<token>",
+     RULE_HIDES},
+    {"(?i)(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret)[_-]?"
+     "key)"
+     "(?<!unexpected token)" ASSIGNED "(" VALUE ")",
+     "<token>", RULE_HIDES},
+    {"(?i)--(?:[a-z]+-)?(?:token|password|api-key|secret) +(" VALUE ")", "<token>", RULE_HIDES},
+
+    /* Identifiers of hardware. */
+    {"(?<!" HEX ")(" HEX "{8}(?:-" HEX "{4}){3}-" HEX "{12})(?!" HEX ")", "<uuid>", RULE_HIDES},
+    {"(?i)(?:[ul]uid|machine[ _-]id|boot[ _-]id)" ASSIGNED "([0-9a-f][0-9a-f-]{7,})", "<uuid>",
+     RULE_HIDES},
+    {"(?i)(?:\\b|_)(?:serial[ _-]?(?:number|num|no\\.?)?|s/n)(?:" ASSIGNED
+     "|(?<=number)\\s+\\|?\\s*)((?=[\\w-]{0,40}\\d)[\\w-]{4,})",
+     "<serial>", RULE_HIDES},
+
+    /* People. A Windows profile's name may have spaces. */
+    {"(?i)(?:[a-z]:|/mnt/[a-z]|/c)[\\\\/]+Users[\\\\/]+(?:([^\\\\/:*?\"<>|\\n]{1,64})(?=[\\\\/"
+     "])|(" NAME "))",
+     "<user>", RULE_HIDES_NAME},
+    {"/(?:u?home\\d*|homes|Users|users|run/media|media)/(?:users/)?(" NAME ")", "<user>",
+     RULE_HIDES_NAME},
+    {"\\b(?:torchinductor_|pytest-of-)(" NAME ")", "<user>", RULE_HIDES_NAME},
+    {"\\b(?:USER|LOGNAME|USERNAME|SUDO_USER|[Uu]ser(?:name)?)=[\"']?(" NAME ")", "<user>",
+     RULE_HIDES_NAME},
+    {"\\buid=\\d+\\((" NAME ")\\)", "<user>", RULE_HIDES_NAME},
+    {"(?<![\\w.+-])([\\w.+-]{1,64}+@[A-Za-z0-9-]++(?:\\.[A-Za-z0-9-]++)*\\.[A-Za-z]{2,})\\b(?!:[~/"
+     "])",
+     "<email>", RULE_HIDES},
+    {"(?<![\\w./-])([A-Za-z_][\\w.-]{0,63}+)@(?=" HOST "(?:[:\\]$#]| [~/]| [\\w.-]+ ?[\\]%$]))",
+     "<user>", RULE_HIDES_NAME},
+
+    /* Machines. */
+    {"(?:<user>|<credentials>(?=@[^/]*$))@(" HOST ")", "<host>", RULE_HIDES_NAME},
+    {"\\b[a-z][a-z0-9+]{1,12}://(?:<credentials>@)?(" HOST ")", "<host>", RULE_HIDES_IF_NOVEL},
+    {"(?m)(?:\\b[A-Z][a-z]{2} [ \\d]?\\d |\\d{4}-\\d\\d-\\d\\d[T ])" TIME " (" HOST
+     ") (?:kernel|[\\w.@-]+\\[\\d+\\]):",
+     "<host>", RULE_HIDES_NAME},
+    {"\\bLinux (?!version|kernel)(" HOST ") \\d+\\.\\d+\\.\\d+\\S* #", "<host>", RULE_HIDES_NAME},
+    {"(?i)\\b(?:host(?:[ _]?name)?|node[ _]?name|computername|(?:machine|runner) "
+     "name|master_addr)" ASSIGNED "(" HOST ")(?! [a-z])",
+     "<host>", RULE_HIDES_NAME},
+    {"\\[(" HOST "):\\d{3,}(?::\\d+)*\\]", "<host>", RULE_HIDES_IF_NOVEL},
+    {"(?<![\\w./"
+     "-])([A-Za-z][\\w-]*+(?:\\.[\\w-]++)*\\.(?:internal|local|lan|corp|intranet|localdomain))(?!["
+     "\\w.])",
+     "<host>", RULE_HIDES},
+
+    /* Addresses. Four small numbers are a version when the words around them say so. */
+    {"(?<![\\w:-])(" HEX "{2}([:-])" HEX "{2}(?:\\2" HEX "{2}){4})(?![\\w:-])", "<address>",
+     RULE_HIDES},
+    {"(?i)(?:(?:version|driver|runtime|firmware|kernel|linux|release|pack|igc|neo)\\W{0,12}|[=<>~]="
+     "|\\.so\\.|[a-z]-)"
+     "(?!192\\.168\\.)\\d[\\d.]*+(*SKIP)(*FAIL)|"
+     "(?<![\\w.])((?!127\\.|[0-2]\\.)" OCTET "(?:\\." OCTET "){3})(?![\\w+~]|[.-]\\w)",
+     "<address>", RULE_HIDES},
+    {"(?<![\\w:.])((?:" HEX "{1,4}:){7}" HEX "{1,4}|" HEX "{4}(?::" HEX "{1,4}){0,6}::(?:" HEX
+     "{1,4}(?::" HEX "{1,4}){0,6})?)(?![\\w:])",
+     "<address>", RULE_HIDES},
+};
+
+const size_t redaction_rule_count = ARRAY_LENGTH(redaction_rules);
