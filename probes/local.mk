@@ -6,3 +6,5 @@ libdoctor_a_SOURCES += \
 libdoctor_a_SOURCES += probes/init.c
 libdoctor_a_SOURCES += probes/memory.c
 libdoctor_a_SOURCES += probes/jit.c
+libdoctor_a_SOURCES += probes/sycl.c
+libdoctor_a_SOURCES += probes/aot.c

@@ -8,6 +8,11 @@ const struct probe probes[] = {
      .run = probe_memory},
     {"jit", "A kernel builds, launches and computes the right values", LEVEL_QUICK,
      .other_api = true, .run = probe_jit},
+    {"sycl", "The compiler survives SPIR-V shaped as today's SYCL compiler emits it",
+     LEVEL_STANDARD, .variants = TEXT_LIST("control", "bitcast", "access-chain"),
+     .run = probe_sycl},
+    {"aot", "The jit kernel gives the same values from native binaries", LEVEL_STANDARD,
+     .variants = TEXT_LIST("shipped", "ocloc", "reloaded"), .risky = true, .run = probe_aot},
     {0},
 };
 

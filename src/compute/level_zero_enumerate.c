@@ -201,7 +201,7 @@ static bool survey_driver(struct survey *survey, ze_driver_handle_t handle)
     if (!driver_describe(&driver, &survey->error) ||
         !ZE_CHECK(&survey->error, zeDeviceGet, handle, &count, NULL))
         return false;
-    autofree ze_device_handle_t *devices = xcalloc(count + 1, sizeof(*devices));
+    autofree ze_device_handle_t *devices = xcalloc(count + 1, sizeof(ze_device_handle_t));
     if (count && !ZE_CHECK(&survey->error, zeDeviceGet, handle, &count, devices))
         return false;
 
@@ -225,7 +225,7 @@ static const char *survey_make(struct survey *survey)
     uint32_t count = 0;
     if (!ZE_CHECK(&survey->error, zeDriverGet, &count, NULL))
         return "failed";
-    autofree ze_driver_handle_t *drivers = xcalloc(count + 1, sizeof(*drivers));
+    autofree ze_driver_handle_t *drivers = xcalloc(count + 1, sizeof(ze_driver_handle_t));
     if (count && !ZE_CHECK(&survey->error, zeDriverGet, &count, drivers))
         return "failed";
 
