@@ -142,7 +142,7 @@ ze_result_t zeDriverGet(uint32_t *count, ze_driver_handle_t *out)
     uint32_t length = 0;
     while (drivers[length])
         length++;
-    return give_list(drivers, length, sizeof(*drivers), count, out);
+    return give_list(drivers, length, sizeof(ze_driver_handle_t), count, out);
 }
 
 ze_result_t zeDriverGetApiVersion(ze_driver_handle_t driver, ze_api_version_t *version)
@@ -206,7 +206,7 @@ ze_result_t zeDeviceGet(ze_driver_handle_t driver, uint32_t *count, ze_device_ha
         if ((*device)->driver == driver)
             own[length++] = *device;
     }
-    return give_list(own, length, sizeof(*own), count, out);
+    return give_list(own, length, sizeof(ze_device_handle_t), count, out);
 }
 
 ze_result_t zeDeviceGetProperties(ze_device_handle_t device, ze_device_properties_t *properties)

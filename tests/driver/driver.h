@@ -74,8 +74,8 @@ enum damage {
 ze_result_t faults_visit(const char *point, ze_device_handle_t device, enum damage *damage);
 /* Adds a line to the file that TEST_DRIVER_LOG names. */
 void log_line(const char *format, ...) PRINTF_LIKE(1);
-/* Aborts with the message unless the condition holds. */
-void require(bool condition, const char *message);
+_Noreturn void misuse(const char *message);
+#define require(condition, message) ((condition) ? (void)0 : misuse(message))
 
 /* The first statement of every entry point. */
 #define ENTER(device)                                                \

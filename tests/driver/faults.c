@@ -26,10 +26,8 @@ void log_line(const char *format, ...)
     fputc('\n', log);
 }
 
-void require(bool condition, const char *message)
+void misuse(const char *message)
 {
-    if (condition)
-        return;
     log_line("misuse %s", message);
     fprintf(stderr, "test driver: %s\n", message);
     abort();

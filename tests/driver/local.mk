@@ -19,9 +19,17 @@ tests_driver_hide_so_CFLAGS = $(test_library_cflags)
 tests_driver_hide_so_LDFLAGS = -shared
 tests_driver_hide_so_LDADD =
 
-EXTRA_DIST += tests/lib/drivers.sh tests/lib/leaks.supp
+E2E_TESTS += tests/e2e/level_zero.sh tests/e2e/real_driver.sh tests/e2e/sweep.sh
+EXTRA_DIST += tests/lib/drivers.sh tests/lib/leaks.supp tests/lib/sweep.sh \
+	tests/optional/new_loader.sh tests/optional/sweep.sh
 
 clean-local: clean-test-driver-cache
 clean-test-driver-cache:
 	rm -rf tests/driver/cache
 .PHONY: clean-test-driver-cache
+
+if HAVE_SPIRV_TOOLS
+UNIT_TESTS += tests/unit/level_zero.check
+endif
+tests_unit_level_zero_check_SOURCES = tests/unit/level_zero.c
+tests_unit_level_zero_check_LDADD = $(UNIT_LDADD)

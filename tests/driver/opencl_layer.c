@@ -51,13 +51,13 @@ static cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_ui
     for (ze_device_handle_t *device = devices_visible(); *device; device++) {
         if (type & CL_DEVICE_TYPE_GPU && !(*device)->npu &&
             !line_has((*device)->line, "opencl", "no"))
-            buffer_append(&found, device, sizeof(*device));
+            buffer_append(&found, device, sizeof(cl_device_id));
     }
     if (type & CL_DEVICE_TYPE_CPU)
-        buffer_append(&found, &processor, sizeof(processor));
-    cl_uint count = (cl_uint)(found.length / sizeof(*ids));
+        buffer_append(&found, &processor, sizeof(cl_device_id));
+    cl_uint count = (cl_uint)(found.length / sizeof(cl_device_id));
     if (ids && count)
-        memcpy(ids, found.data, (count < room ? count : room) * sizeof(*ids));
+        memcpy(ids, found.data, (count < room ? count : room) * sizeof(cl_device_id));
     if (out_count)
         *out_count = count;
     return count ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;

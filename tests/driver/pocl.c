@@ -12,6 +12,10 @@
 #include "util/file.h"
 #include "util/text.h"
 
+#ifndef LLVM_SPIRV
+#define LLVM_SPIRV "llvm-spirv"
+#endif
+
 static struct {
     const cl_icd_dispatch *api;
     cl_device_id device;

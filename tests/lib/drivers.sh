@@ -111,9 +111,11 @@ use_validation_layer() {
     export ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1
 }
 
+# shellcheck disable=SC2120 # the arguments are optional
 use_test_driver() {
     reset_drivers
     need_helper_library driver.so
+    [ -n "${LLVM_SPIRV-unknown}" ] || skip "the test driver needs llvm-spirv"
     use_only_icd pocl
     export ZE_ENABLE_ALT_DRIVERS=$DRIVER_DIR/driver.so OPENCL_LAYERS=$DRIVER_DIR/driver.so
     export OCL_ICD_PLATFORM_SORT=none # sorting would start PoCL before it has the shared cache
