@@ -23,6 +23,10 @@ static const struct source {
     {"reading the DRM devices", drm_collect, 5, "dri.present"},
     {"reading the kernel log", kernel_log_collect, 5, "kernel.log_readable"},
     {"looking for the GPU's users", holders_collect, 3, "device.holders"},
+    {"listing the packages", packages_collect, 5, "package_manager"},
+    {"reading the libraries", libraries_collect, 10, "library.ze_loader.path"},
+    {"looking for oneAPI", oneapi_collect, 5, "oneapi.installs"},
+    {"reading the Python environment", python_collect, 10, "python.prefix"},
 };
 
 struct task {
@@ -84,4 +88,5 @@ void collect_after_enumeration(cJSON *report)
 {
     pci_review_bars(report);
     assignment_collect(report);
+    selector_collect(report);
 }

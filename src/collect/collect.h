@@ -9,3 +9,6 @@ void collect_machine(cJSON *report, const struct database *database, const char 
 
 /* Adds the facts that depend on what the drivers listed, such as device.assigned. */
 void collect_after_enumeration(cJSON *report);
+
+/* The interpreter that `--python` names: itself, by name on PATH, or through its environment. */
+char *python_interpreter(const char *choice, struct error *error);

@@ -52,6 +52,13 @@ char *path_resolve(const char *path)
     return xstrdup(realpath(path, resolved) ? resolved : path);
 }
 
+char *path_tidy(const char *path)
+{
+    autofree char *parent = path_parent(path);
+    autofree char *directory = path_resolve(parent);
+    return path_join(directory, path_name(path));
+}
+
 char *path_link_name(const char *directory, const char *name)
 {
     autofree char *path = path_join(directory, name);

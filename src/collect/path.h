@@ -11,6 +11,8 @@ bool path_exists_in(const char *directory, const char *name);
 bool path_same_file(const char *path, const char *other);
 /* With every link resolved; the path as given if it leads nowhere. */
 NEVER_NULL char *path_resolve(const char *path);
+/* With its directory resolved and its own name kept. */
+NEVER_NULL char *path_tidy(const char *path);
 /* The last part of a symbolic link's target, or NULL. */
 char *path_link_name(const char *directory, const char *name);
 

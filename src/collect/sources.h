@@ -22,10 +22,15 @@ void pci_collect(const struct collection *collection);
 void drm_collect(const struct collection *collection);
 void kernel_log_collect(const struct collection *collection);
 void holders_collect(const struct collection *collection);
+void packages_collect(const struct collection *collection);
+void libraries_collect(const struct collection *collection);
+void oneapi_collect(const struct collection *collection);
+void python_collect(const struct collection *collection);
 
 /* These need the drivers' lists of devices. */
 void pci_review_bars(cJSON *report);
 void assignment_collect(cJSON *report);
+void selector_collect(cJSON *report);
 
 /* Visits the Intel GPUs among the report's "devices". */
 #define each_intel_gpu(device, report)             \

@@ -1,0 +1,203 @@
+#include "collect/packages.h"
+
+#include <string.h>
+
+#include "collect/bounded.h"
+#include "collect/sources.h"
+#include "util/file.h"
+
+#define DPKG "/var/lib/dpkg"
+#define PACMAN "/var/lib/pacman/local"
+
+enum {
+    RPM_SECONDS = 3
+};
+
+/* Recorded even when absent. rpm is asked for these alone, since listing all takes it long. */
+#define STACK_PACKAGES                                                                            \
+    "level-zero", "level-zero-dev", "level-zero-devel", "level-zero-loader", "level-zero-headers", \
+        "oneapi-level-zero", "oneapi-level-zero-devel", "libze1", "libze-dev", "libze_loader1",   \
+        "intel-level-zero", "intel-level-zero-gpu", "intel-level-zero-gpu-legacy1",               \
+        "libze-intel-gpu1", "libze_intel_gpu1", "intel-level-zero-npu", "intel-compute-runtime",  \
+        "intel-opencl", "intel-opencl-icd", "intel-opencl-icd-legacy1", "intel-ocloc",            \
+        "intel-igc", "intel-igc-libs", "intel-igc-core", "intel-igc-core-2", "intel-igc-opencl",  \
+        "intel-igc-opencl-2", "intel-graphics-compiler", "libigc1", "libigc2", "libigdfcl1",      \
+        "libigdfcl2", "intel-gmmlib", "libigdgmm12", "ocl-icd", "ocl-icd-libopencl1",             \
+        "OpenCL-ICD-Loader", "linux-firmware", "intel-gpu-firmware", "intel-i915-dkms"
+
+static bool is_of_the_stack(const char *name)
+{
+    static const char *const prefixes[] = {
+        "libze",          "libigc",           "libigdfcl",         "libigdgmm",
+        "intel-igc",      "intel-level-zero", "intel-opencl",      "intel-compute-runtime",
+        "intel-graphics", "intel-fw-gpu",     "intel-xe-",         "firmware-intel-graphics",
+        "firmware-misc-", "libopencl-clang",  "linux-firmware-intel"};
+    for (size_t index = 0; index < ARRAY_LENGTH(prefixes); index++)
+        if (text_starts(name, prefixes[index]))
+            return true;
+    return text_among(name, STACK_PACKAGES);
+}
+
+static void set_package(cJSON *report, const char *name, const char *version, const char *source)
+{
+    autofree char *valid = text_valid_utf8(name, strlen(name));
+    autofree char *fact = xasprintf("package.%s", valid);
+    fact_set_text(report, fact, version, source);
+}
+
+void packages_read_dpkg_status(cJSON *report, const char *status)
+{
+    for (const char *start = status; *start;) {
+        const char *end = strstr(start, "\n\n");
+        end = end ? end + 2 : start + strlen(start);
+        autofree char *record = xstrndup(start, (size_t)(end - start));
+        start = end;
+        autofree char *name = lines_value(record, "Package");
+        if (!is_of_the_stack(name))
+            continue;
+        autofree char *state = lines_value(record, "Status");
+        autofree char *version = lines_value(record, "Version");
+        autofree char *architecture = lines_value(record, "Architecture");
+        /* A 32-bit twin serves no program of the stack. */
+        if (version && !text_is(architecture, "i386") &&
+            (text_ends(state, " installed") || text_has(state, " triggers-")))
+            set_package(report, name, version, DPKG "/status");
+    }
+}
+
+static bool read_dpkg(cJSON *report, struct error *error)
+{
+    autobuffer status = {0};
+    if (!file_read(DPKG "/status", 64 * MIB, &status, error))
+        return false;
+    packages_read_dpkg_status(report, buffer_text(&status));
+    return true;
+}
+
+/* Each package is a directory NAME-VERSION-RELEASE. */
+static bool read_pacman(cJSON *report, struct error *error)
+{
+    autojson *directories = path_list(PACMAN, "*-*-*");
+    json_each(directory, directories) {
+        const char *entry = path_name(directory->valuestring);
+        const char *version = memrchr(entry, '-', (size_t)(strrchr(entry, '-') - entry));
+        autofree char *name = xstrndup(entry, (size_t)(version - entry));
+        if (is_of_the_stack(name))
+            set_package(report, name, version + 1, PACMAN);
+    }
+    return directories->child || error_set(error, "cannot list " PACMAN);
+}
+
+static bool read_rpm(cJSON *report, struct error *error)
+{
+    autobuffer output = {0};
+    if (bounded_run(TEXT_LIST("rpm", "-q", "--qf", "%{NAME} %{VERSION}-%{RELEASE}\\n",
+                              STACK_PACKAGES),
+                    RPM_SECONDS, &output, error) < 0)
+        return false;
+    autojson *lines = list_split(buffer_text(&output), "\n");
+    json_each(line, lines) {
+        char name[128], version[128], more;
+        /* The other lines read "package NAME is not installed". */
+        if (sscanf(line->valuestring, "%127s %127s %c", name, version, &more) == 2 &&
+            is_of_the_stack(name))
+            set_package(report, name, version, "rpm");
+    }
+    return lines->child || error_set(error, "rpm gave no answer");
+}
+
+static bool lists_file(const char *listing, const char *path)
+{
+    autojson *lines = list_split(listing, "\n");
+    json_each(line, lines) {
+        autofree char *listed = path_join("/", line->valuestring + (*line->valuestring == '/'));
+        if (text_is(path_name(listed), path_name(path)) && path_same_file(listed, path))
+            return true;
+    }
+    return false;
+}
+
+static bool dpkg_installed(const char *name, const char *version, const char *path)
+{
+    (void)version;
+    for (const char *const *suffix = TEXT_LIST("", ":amd64", ":arm64"); *suffix; suffix++) {
+        autofree char *file = xasprintf("%s%s.list", name, *suffix);
+        autofree char *listing = path_read(DPKG "/info", file);
+        if (lists_file(listing, path))
+            return true;
+    }
+    return false;
+}
+
+static bool pacman_installed(const char *name, const char *version, const char *path)
+{
+    autofree char *file = xasprintf("%s-%s/files", name, version);
+    autofree char *listing = path_read(PACMAN, file);
+    return lists_file(listing, path);
+}
+
+/* Of the report's packages, the first that `installed` says the file belongs to. */
+static char *owner_among(const cJSON *report, const char *path,
+                         bool (*installed)(const char *name, const char *version, const char *path))
+{
+    json_each(fact, json_get(report, "facts")) {
+        const char *version = json_text(fact, "value");
+        /* Firmware packages list thousands of files, and no library. */
+        if (version && text_starts(fact->string, "package.") &&
+            !text_has(fact->string, "firmware") &&
+            installed(fact->string + strlen("package."), version, path))
+            return xstrdup(fact->string + strlen("package."));
+    }
+    return NULL;
+}
+
+char *packages_owner(const cJSON *report, const char *path)
+{
+    const char *manager = fact_text(report, "package_manager");
+    if (text_among(manager, "dpkg", "pacman"))
+        return owner_among(report, path, *manager == 'd' ? dpkg_installed : pacman_installed);
+    autobuffer output = {0};
+    if (manager && bounded_run(TEXT_LIST("rpm", "-qf", "--qf", "%{NAME}\\n", "--", path),
+                               RPM_SECONDS, &output, NULL) == 0)
+        return xstrndup(buffer_text(&output), strcspn(buffer_text(&output), "\n"));
+    return NULL;
+}
+
+static bool has_content(const char *path)
+{
+    autofclose FILE *file = fopen(path, "re");
+    return file && fgetc(file) != EOF;
+}
+
+void packages_collect(const struct collection *collection)
+{
+    /* One system can have another's tool installed, but then that tool's database is empty. */
+    autofree char *rpm = path_find_program("rpm");
+    autofree char *pacman_package = path_first(PACMAN, "*-*-*");
+    const struct {
+        const char *name, *source;
+        bool in_use;
+        bool (*read)(cJSON *report, struct error *error);
+    } managers[] = {
+        {"pacman", PACMAN, pacman_package, read_pacman},
+        {"dpkg", DPKG "/status", has_content(DPKG "/status"), read_dpkg},
+        {"rpm", "rpm", rpm, read_rpm},
+    };
+    cJSON *report = collection->report;
+    fact_set_none(report, "package_manager", "no database of dpkg, rpm or pacman");
+    for (size_t index = 0; index < ARRAY_LENGTH(managers); index++) {
+        if (!managers[index].in_use)
+            continue;
+        fact_set_text(report, "package_manager", managers[index].name, managers[index].source);
+        struct error error;
+        bool read = managers[index].read(report, &error);
+        for (const char *const *name = TEXT_LIST(STACK_PACKAGES); *name; name++) {
+            autofree char *fact = xasprintf("package.%s", *name);
+            if (!read)
+                fact_set_missing(report, fact, "%s", error.text);
+            else if (!fact_value(report, fact))
+                fact_set_none(report, fact, managers[index].source);
+        }
+        return;
+    }
+}
