@@ -17,3 +17,11 @@ libdoctor_a_SOURCES += \
 	src/issues/verdict.c src/issues/verdict.h \
 	src/issues/version.c src/issues/version.h \
 	src/issues/vocabulary.c src/issues/vocabulary.h
+
+UNIT_TESTS += tests/unit/version.check
+tests_unit_version_check_SOURCES = tests/unit/version.c
+tests_unit_version_check_LDADD = $(UNIT_LDADD)
+
+UNIT_TESTS += tests/unit/match.check
+tests_unit_match_check_SOURCES = tests/unit/match.c
+tests_unit_match_check_LDADD = $(UNIT_LDADD)

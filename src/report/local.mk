@@ -18,3 +18,7 @@ libdoctor_a_SOURCES += \
 	src/report/text_findings.c \
 	src/report/text_parts.h \
 	src/report/text_results.c
+
+UNIT_TESTS += tests/unit/redact.check
+tests_unit_redact_check_SOURCES = tests/unit/redact.c
+tests_unit_redact_check_LDADD = $(UNIT_LDADD)

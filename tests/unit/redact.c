@@ -1,0 +1,110 @@
+#include "report/redact.h"
+
+#include "issues/examples.h"
+#include "issues/match.h"
+#include "report/report.h"
+#include "tests/lib/unit.h"
+#include "util/text.h"
+
+static const struct identity identity = {"zorblax", NULL, "quux7.example.net", "/srv/people/zorblax/"};
+
+static const char *const cases[][2] = {
+    {"File \"/srv/people/zorblax/a.py\"", "File \"~/a.py\""},
+    {"/scratch/zorblax/run on quux7", "/scratch/<user>/run on <host>"},
+    {"/home/u-one/x and /tmp/u-one_cache", "/home/<user>/x and /tmp/<user>_cache"},
+    {"/Users/u2two/Library", "/Users/<user>/Library"},
+    {"C:\\Users\\Two Words\\miniconda3\\x.dll", "C:\\Users\\<user>\\miniconda3\\x.dll"},
+    {"'c:\\\\users\\\\someuser\\\\x'", "'c:\\\\users\\\\<user>\\\\x'"},
+    {"/mnt/c/Users/someuser/x", "/mnt/c/Users/<user>/x"},
+    {"/tmp/torchinductor_someuser/ab", "/tmp/torchinductor_<user>/ab"},
+    {"(env) someuser@box-12:~/src$ ls", "(env) <user>@<host>:~/src$ ls"},
+    {"[someuser@box12 src]$ ls", "[<user>@<host> src]$ ls"},
+    {"write to some.body@example.org now", "write to <email> now"},
+    {"Dec 25 10:00:01 box12 kernel: xe 0000:03:00.0: x", "Dec 25 10:00:01 <host> kernel: xe 0000:03:00.0: x"},
+    {"Linux box12 6.8.0-41-generic #41 SMP", "Linux <host> 6.8.0-41-generic #41 SMP"},
+    {"[box12:31337] *** Process received signal", "[<host>:31337] *** Process received signal"},
+    {"hostname: box12", "hostname: <host>"},
+    {"https://me:pw@mirror.example.org/simple?sig=abc", "https://<credentials>@<host>/simple?<query>"},
+    {"tcp://10.1.2.3:29500 and 203.0.113.9.", "tcp://<address>:29500 and <address>."},
+    {"inet6 fe80::1c2a:3bff:fe4d:5e6f/64", "inet6 <address>/64"},
+    {"peer 2001:db8:0:1:2:3:4:5", "peer <address>"},
+    {"ether 02:42:ac:11:00:02", "ether <address>"},
+    {"uuid=8680a056-0800-0000-0300-000000000000,", "uuid=<uuid>,"},
+    {"Device UUID: 8680a056080000000300000000000000", "Device UUID: <uuid>"},
+    {"Serial Number: LQAC12345678", "Serial Number: <serial>"},
+    {"Device Serial Number 00-11-22-33-44-55-66-77", "Device Serial Number <serial>"},
+    {"HF_TOKEN=abc123 python x", "HF_TOKEN=<token> python x"},
+    {"using hf_aaaaaaaaaaaaaaaaaaaaaaaa", "using <token>"},
+    {"Authorization: Bearer abc.def.ghi", "Authorization: Bearer <token>"},
+    {"{'api_key': 'xyzzy'} --password plugh", "{'api_key': '<token>'} --password <token>"},
+};
+
+static const char *const kept[] = {
+    "25.18.33578.15 and 31.0.101.4885 and 1.3.27191.9",
+    "Linux version 6.6.87.2-microsoft-standard-WSL2",
+    "nvidia-curand-cu12==10.3.9.90, driver 70.44.1.0, libfoo.so.12.3.0.1",
+    "xe 0000:03:00.0: [drm] GT0: at 12:30:45, 8086:56a0",
+    "sycl::_V1::exception in c10::xpu::face::add",
+    "undefined symbol: zeInit@LIBZE_1.0, urInit@@LIBUR_LOADER_0.10",
+    "see https://github.com/intel/compute-runtime/issues",
+    "/usr/lib/x86_64-linux-gnu/libze_loader.so.1 at 127.0.0.1",
+    "max_tokens=512, host memory: 16 GiB",
+};
+
+static char *redacted(const char *text, const struct identity *who)
+{
+    autodatabase *database = database_read(NULL, NULL);
+    autojson *report = report_new("explain");
+    const cJSON *message = report_add_message(report, "log", NULL, text);
+    report_redact(report, database, who);
+    autojson *once = cJSON_Duplicate(report, true);
+    report_redact(report, database, who);
+    ck_assert_msg(cJSON_Compare(once, report, true), "a second pass changed: %s", json_text(message, "text"));
+    return xstrdup(json_text(message, "text"));
+}
+
+START_TEST(private_text_goes)
+{
+    autofree char *text = redacted(cases[_i][0], &identity);
+    ck_assert_str_eq(text, cases[_i][1]);
+}
+END_TEST
+
+START_TEST(versions_and_symbols_stay)
+{
+    autofree char *text = redacted(kept[_i], &identity);
+    ck_assert_str_eq(text, kept[_i]);
+}
+END_TEST
+
+static char *findings_of(const struct database *database, cJSON *report)
+{
+    report_match(database, report);
+    autobuffer out = {0};
+    json_each(finding, json_get(report, "findings"))
+        buffer_printf(&out, "%s %s %s; ", json_text(finding, "id"), json_text(finding, "certainty"), json_text(finding, "severity"));
+    return buffer_steal(&out);
+}
+
+/* Even for a user and a host named after words that the entries look for. */
+START_TEST(redaction_changes_no_finding)
+{
+    const struct identity awkward = {"intel", "device", "torch", "/home/user"};
+    autodatabase *database = database_read(NULL, NULL);
+    json_each(issue, database_issues(database))
+        json_each_value(example, json_get(json_get(issue, "examples"), "match")) {
+            autojson *report = example_report(database, example);
+            autofree char *before = findings_of(database, report);
+            report_redact(report, database, &awkward);
+            autofree char *after = findings_of(database, report);
+            ck_assert_msg(text_is(before, after), "%s: %s became %s", json_text(issue, "id"), before, after);
+        }
+}
+END_TEST
+
+void unit_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, private_text_goes, 0, ARRAY_LENGTH(cases));
+    tcase_add_loop_test(tests, versions_and_symbols_stay, 0, ARRAY_LENGTH(kept));
+    tcase_add_test(tests, redaction_changes_no_finding);
+}
