@@ -23,7 +23,7 @@ enum {
 
 struct literal {
     char *text;
-    size_t length;
+    size_t length, users;
     size_t anchor; /* where its four bytes are */
     uint32_t gram;
     uint32_t next; /* in the same slot, counted from 1 */
@@ -59,12 +59,21 @@ size_t literal_set_add(struct literal_set *set, const char *literal)
 {
     size_t length = strlen(literal);
     for (size_t id = 0; id < set->count; id++)
-        if (set->literals[id].length == length && strcasecmp(set->literals[id].text, literal) == 0)
+        if (set->literals[id].length == length && strcasecmp(set->literals[id].text, literal) == 0) {
+            set->literals[id].users++;
+            set->filed = false;
             return id;
+        }
     set->literals = xreallocarray(set->literals, set->count + 1, sizeof *set->literals);
-    set->literals[set->count] = (struct literal){.text = xstrdup(literal), .length = length};
+    set->literals[set->count] = (struct literal){.text = xstrdup(literal), .length = length, .users = 1};
     set->filed = false;
     return set->count++;
+}
+
+void literal_set_release(struct literal_set *set, size_t id)
+{
+    if (!--set->literals[id].users)
+        set->filed = false;
 }
 
 static inline uint32_t gram_at(const char *text)
@@ -84,7 +93,7 @@ static void literals_file(struct literal_set *set)
     memset(set->used, 0, sizeof set->used);
     for (size_t id = 0; id < set->count; id++) {
         struct literal *literal = &set->literals[id];
-        if (literal->length < LITERAL_SHORTEST)
+        if (!literal->users || literal->length < LITERAL_SHORTEST)
             continue;
         uint32_t least = UINT32_MAX;
         for (size_t at = 0; at + LITERAL_SHORTEST <= literal->length; at++) {

@@ -18,6 +18,8 @@ struct literal_set *literal_set_new(void);
 void literal_set_free(struct literal_set *set);
 /* Returns its id: they count up from 0, and equal literals share one. A shorter one never hits. */
 size_t literal_set_add(struct literal_set *set, const char *literal);
+/* Once released as often as it was added, a literal is no longer looked for. */
+void literal_set_release(struct literal_set *set, size_t id);
 
 /*
  * Every occurrence in the text, which must be followed by 16 readable bytes. The array lasts until

@@ -1,9 +1,20 @@
 libdoctor_a_SOURCES += \
+	src/log/claims.c src/log/claims.h \
 	src/log/codes.c src/log/codes.h \
+	src/log/facts.c src/log/facts.h \
 	src/log/input.c src/log/input.h \
 	src/log/lines.c src/log/lines.h \
 	src/log/literals.c src/log/literals.h \
+	src/log/log.h \
 	src/log/messages.c src/log/messages.h \
+	src/log/names.c src/log/names.h \
+	src/log/passage.h \
 	src/log/prefix.c src/log/prefix.h \
-	src/log/reader.c src/log/log.h \
+	src/log/reader.c \
+	src/log/rules.h \
+	src/log/rules_devices.c \
+	src/log/rules_software.c \
+	src/log/rules_system.c \
+	src/log/sightings.c src/log/sightings.h \
+	src/log/variants.c src/log/variants.h \
 	src/log/wrap.c src/log/wrap.h

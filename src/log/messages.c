@@ -132,14 +132,6 @@ void message_store_free(struct message_store *store)
     free(store);
 }
 
-bool message_store_wants(const struct message_store *store, size_t literal_id)
-{
-    if (literal_id >= store->use_count)
-        return false;
-    const struct literal_use *use = &store->uses[literal_id];
-    return use->patterns || use->marks_code || use->marks_error;
-}
-
 static bool pattern_accepts(struct pattern *pattern, const char *text, size_t length)
 {
     if (pattern->source && !pattern->regex)

@@ -2,18 +2,8 @@
 #pragma once
 
 #include "log/codes.h"
-#include "log/literals.h"
+#include "log/passage.h"
 #include "log/prefix.h"
-
-/* A line without its prefix, or the part of a very long line around a hit. */
-struct passage {
-    const char *text;
-    size_t length;
-    const char *file; /* outlives the reader's results */
-    size_t line;
-    const struct literal_hit *hits;
-    size_t hit_count;
-};
 
 struct message_store;
 
@@ -22,7 +12,6 @@ struct message_store *message_store_new(const struct database *database,
                                         struct literal_set *literals, struct prefix_rules *prefixes);
 void message_store_free(struct message_store *store);
 
-bool message_store_wants(const struct message_store *store, size_t literal_id);
 void message_store_offer(struct message_store *store, const struct passage *passage);
 /*
  * Offers lines that may be one wrapped line, joined. It counts only for patterns that no unwrapped

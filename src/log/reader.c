@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "log/facts.h"
 #include "log/input.h"
 #include "log/log.h"
 #include "log/messages.h"
@@ -25,6 +26,7 @@ struct log_reader {
     struct literal_set *literals;
     struct prefix_rules *prefixes;
     struct message_store *messages;
+    struct fact_finder *facts;
     struct wrapped wrapped;
     struct literal_hit *hits; /* of the line at hand */
     size_t hit_count, hit_capacity;
@@ -39,6 +41,7 @@ struct log_reader *log_reader_new(const struct database *database, cJSON *report
     reader->literals = literal_set_new();
     reader->prefixes = prefix_rules_new();
     reader->messages = message_store_new(database, reader->literals, reader->prefixes);
+    reader->facts = fact_finder_new(database, reader->literals);
     return reader;
 }
 
@@ -47,6 +50,7 @@ void log_reader_free(struct log_reader *reader)
     if (!reader)
         return;
     message_store_free(reader->messages);
+    fact_finder_free(reader->facts);
     prefix_rules_free(reader->prefixes);
     literal_set_free(reader->literals);
     buffer_release(&reader->wrapped.text);
@@ -83,9 +87,8 @@ static bool hits_find(struct log_reader *reader, const char *text, size_t length
 static struct passage passage_cut(struct log_reader *reader, const struct line *line, size_t start,
                                   size_t end, size_t first, size_t last)
 {
-    size_t earliest = end, latest = start;
+    size_t latest = start;
     for (const struct literal_hit *hit = reader->hits + first; hit < reader->hits + last; hit++) {
-        earliest = hit->start < earliest ? hit->start : earliest;
         latest = hit->end > latest ? hit->end : latest;
     }
     size_t prefix = prefix_length(reader->prefixes, line->text + start, end - start);
@@ -110,6 +113,7 @@ static struct passage passage_cut(struct log_reader *reader, const struct line *
 static void passage_offer(struct log_reader *reader, const struct passage *passage)
 {
     message_store_offer(reader->messages, passage);
+    fact_finder_offer(reader->facts, passage);
 }
 
 /* Cuts between words where it can: redaction would not know half a path or token for what it is. */
@@ -200,4 +204,5 @@ void log_read_text(struct log_reader *reader, const char *text, size_t length, c
 void log_finish(struct log_reader *reader)
 {
     message_store_report(reader->messages, reader->report);
+    fact_finder_report(reader->facts, reader->report);
 }

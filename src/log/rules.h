@@ -1,0 +1,51 @@
+/* How facts are read from lines. A new format is a row in one of three tables. */
+#pragma once
+
+#include "log/sightings.h"
+#include "util/regex.h"
+
+/* Pieces of patterns. A field is "Name: value", perhaps as a list item, table row or in bold. */
+#define FIELD(name) "^[-*_|+ \\d.]*(?i:" name ")[*_\\t ]*[:|][*_`\\t ]*"
+#define VERSION "(\\d+\\.\\d[\\w.+~-]{0,60}(?<![.+~-]))"
+
+struct rule;
+
+/* What earlier lines leave for later ones. */
+struct rule_memory {
+    struct sighting *device; /* the one whose details may follow, or NULL */
+    size_t device_line;
+    unsigned long device_index; /* in the listing that showed it */
+    uint64_t device_listing;
+    size_t requirements_line; /* 0, or where a list of wanted packages may have begun */
+};
+
+struct rule_context {
+    const struct database *database;
+    cJSON *claims;
+    struct name_table *names;
+    struct sightings *sightings;
+    struct rule_memory memory;
+    /* The match at hand. */
+    const struct rule *rule;
+    const struct regex *match;
+    const struct passage *where;
+};
+
+struct rule {
+    const char *cues; /* literals, joined by '|'; the pattern is tried on lines that hold one */
+    const char *pattern;
+    /* Below WEIGHT_LISTED, lines of advice, requirements and history are passed over. */
+    enum weight weight;
+    const char *fact;
+    const char *value;                           /* group 1 if NULL; "true" and "false" are truths */
+    void (*apply)(struct rule_context *context); /* instead of setting `fact` */
+};
+
+/* Each ends with a row without a pattern. */
+extern const struct rule system_rules[], software_rules[], device_rules[];
+
+void rule_claim(struct rule_context *context, const char *fact, const char *text);
+/* Whether the line at hand comes at most `lines` after `line`, which is 0 for none. */
+bool rule_follows(const struct rule_context *context, size_t line, size_t lines);
+/* Records the GPUs and processors that the line names in passing. */
+void rule_read_mentions(struct rule_context *context);
