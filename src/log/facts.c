@@ -11,14 +11,6 @@ enum {
     MOST_HINT_LINES = 2000,
 };
 
-/* Words of a line that speaks of another machine, another time, or what ought to be. */
-static const char hearsay_pattern[] =
-    "(?i)\\b(?:work(?:s|ed|ing)\\b(?<!not working)(?<!n't working)|fine\\b|(?:up|down)grad|updat(?:e|ing) "
-    "to|requir|recommend|minimum|at least|or (?:later|newer|higher|above)|support(?:s|ed)? "
-    "(?:for|on|from|in)|fixed|please|try\\b|should|previous|before|earlier|older|newer|revert|"
-    "roll(?:ed)? ?back|switch(?:ed)? to|instead|unlike|e\\.g\\.|for example|such as|if you|"
-    "wget|curl|download|(?:pip3?|apt|apt-get|conda|dnf|uv) (?:\\S+ )?(?:install|add))|https?://|[<>]=";
-
 struct active_rule {
     const struct rule *rule;
     struct regex *regex; /* compiled when first needed */
@@ -35,7 +27,6 @@ struct cue {
 struct fact_finder {
     struct rule_context context;
     struct literal_set *literals;
-    struct regex *hearsay;
     struct active_rule *rules;
     struct cue *cues;
     size_t *first_cues; /* by literal id, counted from 1 */
@@ -43,7 +34,7 @@ struct fact_finder {
     const char *file;
 };
 
-static const struct rule mention_rule = {"", "^", WEIGHT_STATED, .apply = rule_read_mentions};
+static const struct rule mention_rule = {"", "^", WEIGHT_LISTED, .apply = rule_read_mentions};
 
 /* Belongs to the rule added last. */
 static void cue_add(const char *literal, void *context)
@@ -73,10 +64,10 @@ struct fact_finder *fact_finder_new(const struct database *database, struct lite
 {
     struct fact_finder *finder = xcalloc(1, sizeof *finder);
     finder->literals = literals;
-    finder->hearsay = regex_builtin(hearsay_pattern);
     finder->context = (struct rule_context){
         .database = database,
         .claims = cJSON_CreateObject(),
+        .hearsay = hearsay_regex_new(),
         .names = name_table_new(database),
         .sightings = sightings_new(database),
     };
@@ -93,7 +84,7 @@ void fact_finder_free(struct fact_finder *finder)
 {
     for (size_t index = 0; index < finder->rule_count; index++)
         regex_free(finder->rules[index].regex);
-    regex_free(finder->hearsay);
+    regex_free(finder->context.hearsay);
     cJSON_Delete(finder->context.claims);
     name_table_free(finder->context.names);
     sightings_free(finder->context.sightings);
@@ -142,14 +133,17 @@ static void rule_try(struct fact_finder *finder, struct active_rule *active,
     const struct rule *rule = active->rule;
     if (!active->regex)
         active->regex = regex_builtin(rule->pattern);
-    bool matched = regex_search(active->regex, passage->text, passage->length, 0) &&
-                   (rule->weight == WEIGHT_LISTED ||
-                    !regex_search(finder->hearsay, passage->text, passage->length, 0));
     finder->context.rule = rule;
     finder->context.match = active->regex;
-    for (size_t start, end; matched && regex_span(active->regex, 0, &start, &end);) {
-        rule_apply(&finder->context);
-        if (end == start || !regex_search(active->regex, passage->text, passage->length, end))
+    bool matched = false;
+    for (size_t start, end = 0; regex_search(active->regex, passage->text, passage->length, end) &&
+                                regex_span(active->regex, 0, &start, &end);) {
+        if (rule->weight == WEIGHT_LISTED ||
+            !sentence_is_hearsay(finder->context.hearsay, sentence_at(passage->text, end - 1))) {
+            rule_apply(&finder->context);
+            matched = true;
+        }
+        if (end == start)
             break;
     }
     if ((matched && rule->value && !rule->apply) ||

@@ -2,6 +2,7 @@ libdoctor_a_SOURCES += \
 	src/log/claims.c src/log/claims.h \
 	src/log/codes.c src/log/codes.h \
 	src/log/facts.c src/log/facts.h \
+	src/log/hearsay.c src/log/hearsay.h \
 	src/log/input.c src/log/input.h \
 	src/log/lines.c src/log/lines.h \
 	src/log/literals.c src/log/literals.h \

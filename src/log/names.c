@@ -118,12 +118,11 @@ void name_table_each_cue(const struct name_table *table,
                 visit(cue->valuestring, context);
 }
 
-void name_table_each_name(struct name_table *table, const char *text,
+void name_table_each_name(struct name_table *table, const char *text, size_t length,
                           void (*visit)(const char *name, enum name_kind kind,
                                         struct variants variants, void *context),
                           void *context)
 {
-    size_t length = strlen(text);
     for (size_t at = 0, start; regex_search(table->model_regex, text, length, at) &&
                                regex_span(table->model_regex, 0, &start, &at);) {
         autofree char *key = model_key(table->model_regex);
@@ -150,6 +149,6 @@ static void variants_narrow_by_name(const char *name, enum name_kind kind, struc
 struct variants name_table_variants(struct name_table *table, const char *name)
 {
     struct variants set = variants_any();
-    name_table_each_name(table, name, variants_narrow_by_name, &set);
+    name_table_each_name(table, name, strlen(name), variants_narrow_by_name, &set);
     return set;
 }

@@ -17,7 +17,7 @@ void name_table_free(struct name_table *table);
 void name_table_each_cue(const struct name_table *table,
                          void (*visit)(const char *cue, void *context), void *context);
 /* Visits the names in a text. */
-void name_table_each_name(struct name_table *table, const char *text,
+void name_table_each_name(struct name_table *table, const char *text, size_t length,
                           void (*visit)(const char *name, enum name_kind kind,
                                         struct variants variants, void *context),
                           void *context);

@@ -1,6 +1,7 @@
 /* How facts are read from lines. A new format is a row in one of three tables. */
 #pragma once
 
+#include "log/hearsay.h"
 #include "log/sightings.h"
 #include "util/regex.h"
 
@@ -22,6 +23,7 @@ struct rule_memory {
 struct rule_context {
     const struct database *database;
     cJSON *claims;
+    struct regex *hearsay;
     struct name_table *names;
     struct sightings *sightings;
     struct rule_memory memory;
@@ -34,7 +36,7 @@ struct rule_context {
 struct rule {
     const char *cues; /* literals, joined by '|'; the pattern is tried on lines that hold one */
     const char *pattern;
-    /* Below WEIGHT_LISTED, lines of advice, requirements and history are passed over. */
+    /* Below WEIGHT_LISTED, sentences of advice, requirements and history are passed over. */
     enum weight weight;
     const char *fact;
     const char *value;                           /* group 1 if NULL; "true" and "false" are truths */

@@ -206,18 +206,30 @@ static void bar_read(struct rule_context *context)
         device_claim(context, DETAIL_LINES, "device.small_bar", cJSON_CreateTrue());
 }
 
+struct mention_context {
+    struct rule_context *context;
+    struct sentence sentence;
+};
+
 static void mention_note(const char *name, enum name_kind kind, struct variants variants, void *data)
 {
-    struct rule_context *context = data;
-    sightings_mention(context->sightings, name, kind, variants, context->where);
+    const struct mention_context *mention = data;
+    struct rule_context *context = mention->context;
+    if (!sentence_is_hearsay(context->hearsay, mention->sentence))
+        sightings_mention(context->sightings, name, kind, variants, context->where);
     if (kind == NAME_MODEL)
         claim_value(context->claims, "sign.intel", cJSON_CreateTrue(), WEIGHT_LISTED, context->where);
 }
 
 void rule_read_mentions(struct rule_context *context)
 {
-    if (!device_recent(context, 0))
-        name_table_each_name(context->names, context->where->text, mention_note, context);
+    if (device_recent(context, 0))
+        return;
+    for (const char *rest = context->where->text; *rest;) {
+        struct mention_context mention = {context, sentence_at(rest, 0)};
+        name_table_each_name(context->names, rest, mention.sentence.length, mention_note, &mention);
+        rest += mention.sentence.length;
+    }
 }
 
 /* In order: a row may add to the device that an earlier row found on the same line. */

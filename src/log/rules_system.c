@@ -76,7 +76,7 @@ const struct rule system_rules[] = {
     {"[WinError|:\\Users\\|:\\Program Files|\\site-packages\\|:\\Windows\\|.dll\"|.exe ",
      "\\[WinError \\d|\\b[A-Z]:\\\\\\w|\\\\site-packages\\\\", WEIGHT_HINT, "os.kind", "windows", NULL},
     {"-linux-gnu|/lib/python3|/opt/intel/|/dev/dri/|/usr/lib",
-     "-linux-gnu\\b|(?:/home|/root|/usr)/\\S*lib/python3|/opt/intel/|/dev/dri/|/usr/lib\\S*\\.so\\b", WEIGHT_HINT,
+     "-linux-gnu\\b|(?<!\\w)(?!/Users/|/opt/homebrew/|/Library/)/(?:home|root|usr|opt|mnt|media)/\\S*lib/python3|/opt/intel/|/dev/dri/|/usr/lib\\S*\\.so\\b", WEIGHT_HINT,
      "os.kind", "linux", NULL},
     {"microsoft-standard|/usr/lib/wsl/|misc dxg", "microsoft-standard|/usr/lib/wsl/|misc dxg: ",
      WEIGHT_STATED, "os.kind", "wsl2", NULL},
@@ -128,12 +128,14 @@ const struct rule system_rules[] = {
      "dpcpp|DPC++|ipex|intel_extension_for|intel-extension-for|intel extension for|intel-ext-pt|igdrcl|libigc|"
      "libigd|intel-opencl|compute-runtime|i915|oneccl|libur_|Native API|Abort was called|shared/source/|"
      "Triton Error [ZE]|backends/intel|backends\\intel|Intel GPU|Intel iGPU|Intel Arc|setvars|intel_gpu|"
-     "Lunar Lake|Battlemage|Ponte Vecchio|ZE_AFFINITY|ZES_ENABLE|zeInit|zesInit|CCL_WARN|CCL_ERROR",
+     "Lunar Lake|Battlemage|Ponte Vecchio|ZE_AFFINITY|ZES_ENABLE|zeInit|zesInit|CCL_WARN|CCL_ERROR|"
+     "ext_intel_|Intel(R) OpenCL|Intel(R) FPGA|Intel\u00ae Extension|poison FP64|detected for device|Required aspect|icpx|xe 0000:",
      "(?i)sycl|oneapi(?! Math Kernel)|level.zero|libze[_1-]|\\bze_(?:loader|intel|result|affinity)|"
      "\\bUR_RESULT|\\bPI_ERROR|dpcpp|DPC\\+\\+|\\bipex|intel.ext(?:ension.for.(?:pytorch|tensorflow|openxla)|-pt)|igdrcl|libig[cd]|"
      "intel-opencl|compute-runtime|\\bi915\\b|oneccl|libur_|Native API (?:failed|returns)|Abort was called at|"
      "shared/source/|Error \\[ZE\\]|backends.intel|Intel (?:i?GPU(?! (?:driver version|models))|Arc)|setvars|intel_gpu|"
-     "(?<!Corporation )(?:Lunar Lake|Battlemage|Ponte Vecchio)|ZES_ENABLE|\\bzes?Init|\\bCCL_(?:WARN|ERROR)",
+     "(?<!Corporation )(?:Lunar Lake|Battlemage|Ponte Vecchio)|ZES_ENABLE|\\bzes?Init|\\bCCL_(?:WARN|ERROR)|"
+     "ext_intel_|Intel\\(R\\) (?:OpenCL|FPGA)|Intel\u00ae Extension|poison FP64|BAR (?:not )?detected for|Required aspect|\\bicpx\\b|\\bxe 0000:",
      WEIGHT_LISTED, "sign.intel", "true", NULL},
     {"RESULT_ERROR_|PI_ERROR_|Native API failed|Abort was called|XPU out of|XPU device|with XPU|Error [ZE]|GPU HANG",
      "\\b(?:ZE|UR)_RESULT_ERROR_|\\bPI_ERROR_|Native API failed|Abort was called at|XPU out of memory|"
