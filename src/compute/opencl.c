@@ -5,6 +5,7 @@ struct compute_kernel {
     cl_kernel handle;
     cl_program program;
     char *name;
+    uint64_t addressed; /* the arguments that last had an address rather than a cl_mem */
     LIST_ENTRY(compute_kernel) link;
 };
 
@@ -194,13 +195,34 @@ static bool dispatch_queue(struct opencl_device *device, const struct dispatch *
     return true;
 }
 
+/* NVIDIA's driver rejects a launch if an argument has changed between an address and a cl_mem. */
+static bool kernel_renew(struct opencl_device *device, struct compute_kernel *kernel,
+                         const struct compute_launch *launch)
+{
+    uint64_t addressed = 0;
+    for (size_t i = 0; i < launch->argument_count && i < 64; i++)
+        if (launch->arguments[i].buffer && !launch->arguments[i].buffer->handle)
+            addressed |= UINT64_C(1) << i;
+    if (addressed == kernel->addressed)
+        return true;
+    cl_kernel handle;
+    if (!CL_MAKE(device, handle, clCreateKernel, kernel->program, kernel->name))
+        return false;
+    CL_CALL(device, clReleaseKernel, kernel->handle);
+    kernel->handle = handle;
+    kernel->addressed = addressed;
+    return true;
+}
+
 static bool opencl_launch(struct compute_device *base, struct compute_kernel *kernel,
                           const struct compute_launch *launch)
 {
     struct opencl_device *device = opencl_device(base);
     journal_stage(STAGE_LAUNCH);
-    struct dispatch dispatch = {.kernel = kernel->handle};
     struct compute_recording *recording = device->recording;
+    if (!recording && !kernel_renew(device, kernel, launch))
+        return false;
+    struct dispatch dispatch = {.kernel = kernel->handle};
     if (!recording)
         return dispatch_prepare(device, &dispatch, launch) && dispatch_queue(device, &dispatch, 1);
 

@@ -1,5 +1,6 @@
 #include "worker/jobs.h"
 
+#include "probes/bench/bench.h"
 #include "probes/run.h"
 #include "util/text.h"
 #include "worker/journal.h"
@@ -17,6 +18,7 @@ static const struct {
     const char *name;
     job_function *function;
 } jobs[] = {
+    {"bench", bench_job},
     {"enumerate", listing_job},
     {"probe", probe_job},
     {"unload", unload_job},
