@@ -1,4 +1,5 @@
 /* Which of the GPUs that the machine shows were given to this job. */
+#include <ctype.h>
 #include <string.h>
 
 #include "collect/sources.h"
@@ -72,6 +73,15 @@ static bool mask_names(const char *mask, int index)
     return false;
 }
 
+static bool mask_is_valid(const char *mask)
+{
+    autojson *entries = list_split(mask, ",");
+    json_each(entry, entries)
+        if (!isdigit((unsigned char)entry->valuestring[strspn(entry->valuestring, " +-")]))
+            return false;
+    return true;
+}
+
 /* A Data Center GPU Max shows each of its tiles as a device, so its indexes cannot be foreseen. */
 static bool counts_tiles(const cJSON *report)
 {
@@ -119,7 +129,9 @@ void assignment_collect(cJSON *report)
             judge_access(report, device);
     }
     const char *mask = fact_text(report, "env." MASK);
-    if (mask && *mask && !text_is(mask, "default"))
+    bool applies = mask && *mask && !text_is(mask, "default");
+    fact_set_bool(report, "mask.valid", !applies || mask_is_valid(mask), MASK);
+    if (applies)
         judge_mask(report, mask);
     else
         fact_set_bool(report, "mask.hides_gpus", false, MASK);

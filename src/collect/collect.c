@@ -4,7 +4,11 @@
 
 #include "collect/bounded.h"
 #include "collect/sources.h"
+#include "util/clock.h"
 #include "util/file.h"
+
+/* Ample for a source that works, so that a short deadline does not pass for a missing GPU. */
+#define LEAST_SECONDS 1.0
 
 /*
  * A source that reads a sick GPU's sysfs files or a dead mount can hang or crash. Those with a
@@ -42,11 +46,15 @@ static void collect_and_send(const void *context)
     file_write_all(STDOUT_FILENO, text, strlen(text));
 }
 
-static bool collect_in_child(const struct task *task, struct error *error)
+static bool collect_in_child(const struct task *task, double deadline, struct error *error)
 {
     const char *name = task->source->name;
+    double left = deadline - clock_now();
+    if (left <= 0 && json_first(fact_value(task->collection->report, "collect.failures")))
+        return error_set(error, "no time was left for %s", name);
+    double seconds = fmin(task->source->seconds, fmax(left, LEAST_SECONDS));
     autobuffer output = {0};
-    int status = bounded_call(collect_and_send, task, name, task->source->seconds, &output, error);
+    int status = bounded_call(collect_and_send, task, name, seconds, &output, error);
     if (status > 0)
         return error_set(error, "%s failed: %s", name, buffer_text(&output));
     autojson *grown = status ? NULL : json_parse(buffer_text(&output), output.length, name, error);
@@ -68,7 +76,7 @@ static void record_failure(cJSON *report, const struct source *source, const cha
             fact_set_missing(device, source->fact, "%s", reason);
 }
 
-void collect_machine(cJSON *report, const struct database *database, const char *python)
+void collect_machine_until(cJSON *report, const struct database *database, const char *python, double deadline)
 {
     const struct collection collection = {report, database, python};
     fact_set_none(report, "collect.failures", "xpu-doctor");
@@ -79,7 +87,7 @@ void collect_machine(cJSON *report, const struct database *database, const char 
         struct error error;
         if (!source->seconds)
             source->collect(&collection);
-        else if (!collect_in_child(&(struct task){source, &collection}, &error))
+        else if (!collect_in_child(&(struct task){source, &collection}, deadline, &error))
             record_failure(report, source, error.text);
     }
 }

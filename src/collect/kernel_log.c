@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
 #include <time.h>
 
@@ -60,22 +61,25 @@ static void reader_release(struct reader *reader)
 static void note_state(struct reader *reader, cJSON *device, const char *line)
 {
     static const struct {
-        const char *text, *fact;
-        bool truth;
+        const char *text;
+        bool wedged;
     } events[] = {
-        {"as wedged", "device.wedged", true},
-        {"declaring it wedged", "device.wedged", true},
-        {"Failed to reset chip", "device.wedged", true},
+        {"as wedged", true},
+        {"declaring it wedged", true},
+        {"Failed to reset chip", true},
         /* i915 tries again with each reset, and either driver starts afresh when it is bound. */
-        {"Resetting chip for", "device.wedged", false},
-        {"GuC firmware i915/", "device.wedged", false},
-        {"Using GuC firmware from", "device.wedged", false},
-        {"Small BAR device", "device.small_bar", true},
-        {"Using a reduced BAR size", "device.small_bar", true},
+        {"Resetting chip for", false},
+        {"GuC firmware i915/", false},
+        {"Using GuC firmware from", false},
     };
     for (size_t index = 0; index < ARRAY_LENGTH(events); index++)
         if (text_has(line, events[index].text))
-            fact_set_bool(device, events[index].fact, events[index].truth, "the kernel log");
+            fact_set_bool(device, "device.wedged", events[index].wedged, "the kernel log");
+    /* Unless the BAR has been given its full size since. */
+    if ((text_has(line, "Small BAR device") || text_has(line, "Using a reduced BAR size")) &&
+        fact_number(device, "device.bar_bytes", 0) <
+            fact_number(device, "device.bar_max_bytes", INFINITY))
+        fact_set_bool(device, "device.small_bar", true, "the kernel log");
     if (regex_matches(reader->firmware, line)) {
         autofree char *kind = regex_group(reader->firmware, 1);
         autofree char *version = regex_group(reader->firmware, 2);
@@ -123,9 +127,8 @@ static cJSON *gpu_lines(struct reader *reader, const char *text)
 
 static void add_message(const struct reader *reader, const cJSON *line)
 {
-    cJSON *message = report_add_message(reader->report, reader->source, json_text(line, "device"),
+    report_add_message(reader->report, reader->source, json_text(line, "device"),
                                         json_text(line, "text"));
-    (void)message;
 }
 
 void kernel_log_read_history(cJSON *report, const char *text)
@@ -173,15 +176,16 @@ void kernel_log_collect(const struct collection *collection)
     cJSON *report = collection->report;
     autobuffer text = {0};
     autoclose int fd = kmsg_open();
-    autofree char *reason = xasprintf(KMSG ": %s", strerror(errno));
-    struct error error = {"no GPU needs it"};
-    bool readable = fd >= 0;
-    if (readable)
+    /* A container may have another device under that name. */
+    const char *refusal = fd < 0 ? strerror(errno) : "it is empty";
+    if (fd >= 0)
         kmsg_read(fd, &text);
-    else if (json_first(json_get(report, "devices")))
-        readable = journal_read("--lines=20000", &text, &error);
-    fact_set_bool(report, "kernel.log_readable", readable, fd < 0 && readable ? JOURNAL : KMSG);
-    error_format(&error, "%s; %s", reason, error.text);
+    bool direct = text.length > 0;
+    struct error error = {""};
+    bool readable = direct || (json_first(json_get(report, "devices")) &&
+                               journal_read("--lines=20000", &text, &error));
+    fact_set_bool(report, "kernel.log_readable", readable, readable && !direct ? JOURNAL : KMSG);
+    error_format(&error, KMSG ": %s; %s", refusal, error.text);
 
     each_intel_gpu(device, report) {
         if (readable)

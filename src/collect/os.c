@@ -15,12 +15,14 @@ struct sign {
 static const struct sign containers[] = {
     {"kubernetes", "KUBERNETES_SERVICE_HOST", NULL},
     {"podman", "/run/.containerenv", NULL},
+    {"podman", "container", "podman"},
     {"docker", "/.dockerenv", NULL},
     {"apptainer", "/.singularity.d", NULL},
     {"kubernetes", "/proc/1/cgroup", "/kubepods"},
     {"docker", "/proc/1/cgroup", "/docker/"},
     {"lxc", "/run/systemd/container", "lxc"},
     {"other", "/run/systemd/container", "nspawn"},
+    {"other", "container", "oci"},
     {"other", "ENROOT_PID", NULL},
     {NULL, NULL, NULL},
 };
@@ -29,8 +31,9 @@ static const struct sign sandboxes[] = {
     {"flatpak", "/.flatpak-info", NULL},
     {"flatpak", "FLATPAK_ID", NULL},
     {"snap", "/proc/self/attr/current", "snap."},
-    {"snap", "SNAP_NAME", NULL},
-    /* nix-shell sets NIX_BUILD_TOP too, but leaves the user's home. */
+    {"snap", "SNAP", "/snap/"},
+    /* nix-shell sets this too, but to the directory for temporary files. */
+    {"nix-build", "NIX_BUILD_TOP", "build"},
     {"nix-build", "HOME", "/homeless-shelter"},
     {NULL, NULL, NULL},
 };

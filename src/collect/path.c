@@ -84,17 +84,29 @@ double path_number(const char *directory, const char *name)
     return end != text && isfinite(number) ? number : -1;
 }
 
+DEFINE_CLEANUP(DIR, closedir);
+
+static int compare_names(const void *left, const void *right)
+{
+    return strverscmp(*(char *const *)left, *(char *const *)right);
+}
+
 static void add_matches(cJSON *list, const char *directory, const char *pattern)
 {
     const char *rest = strchrnul(pattern, '/');
     autofree char *part = xstrndup(pattern, (size_t)(rest - pattern));
-    autofree struct dirent **entries = NULL;
-    int count = scandir(directory, &entries, NULL, versionsort);
-    for (int index = 0; index < count; index++) {
-        autofree struct dirent *entry = entries[index];
-        if (fnmatch(part, entry->d_name, FNM_PERIOD) != 0)
-            continue;
-        autofree char *path = path_join(directory, entry->d_name);
+    cleanup(closedirp) DIR *entries = opendir(directory);
+    autofree char **paths = NULL;
+    size_t count = 0;
+    for (const struct dirent *entry; entries && (entry = readdir(entries));)
+        if (fnmatch(part, entry->d_name, FNM_PERIOD) == 0) {
+            paths = xreallocarray(paths, count + 1, sizeof *paths);
+            paths[count++] = path_join(directory, entry->d_name);
+        }
+    if (paths)
+        qsort(paths, count, sizeof *paths, compare_names);
+    for (size_t index = 0; index < count; index++) {
+        autofree char *path = paths[index];
         if (*rest)
             add_matches(list, path, rest + 1);
         else

@@ -47,18 +47,22 @@ static void collect_link_value(cJSON *device, const char *name, const char *port
         fact_set_missing(device, name, "%s gives no value", source);
 }
 
-/* A card holds a PCIe switch. Only that switch's upstream port shows the link to the slot. */
-static void collect_link(cJSON *device, const char *directory)
+/* A card holds a PCIe switch. Returns that switch's upstream port, or NULL. */
+static char *upstream_port(const char *own)
 {
-    autofree char *own = path_resolve(directory);
     autofree char *downstream = path_parent(own);
     autofree char *upstream = path_parent(downstream);
-    bool has_switch = is_intel_bridge(downstream) && is_intel_bridge(upstream);
-    const char *port = has_switch ? upstream : own;
+    return is_intel_bridge(downstream) && is_intel_bridge(upstream) ? steal(upstream) : NULL;
+}
+
+/* Behind the switch the link always reads x1, whatever the slot gives. */
+static void collect_link(cJSON *device, const char *own, const char *upstream)
+{
+    const char *port = upstream ? upstream : own;
     const char *obstacle =
-        !fact_true(device, "device.discrete")          ? "only a card has a PCIe link"
+        fact_false(device, "device.discrete")          ? "only a card has a PCIe link"
         : fact_true(device, "device.virtual_function") ? "a virtual function has no link of its own"
-        : !has_switch && path_number(own, "current_link_width") <= 1
+        : !upstream && path_number(own, "current_link_width") <= 1
             ? "the card's upstream port is not visible here"
             : NULL;
     autofree char *slot = path_parent(port);
@@ -106,8 +110,10 @@ static void collect_bar(cJSON *device, struct pci_dev *entry, const char *direct
     pci_fill_info(entry, PCI_FILL_BASES | PCI_FILL_SIZES);
     double bytes = (double)entry->size[VIDEO_MEMORY_BAR];
     fact_set_number(device, "device.bar_bytes", bytes, source);
-    if (!fact_true(device, "device.discrete") || fact_true(device, "device.virtual_function"))
+    if (fact_false(device, "device.discrete") || fact_true(device, "device.virtual_function"))
         fact_set_bool(device, "device.small_bar", false, "it has no video memory of its own");
+    else if (!fact_value(device, "device.discrete"))
+        fact_set_missing(device, "device.small_bar", "it is not known to be a card");
     else if (bytes == 0)
         fact_set_missing(device, "device.small_bar", "BAR 2 was given no address");
     else
@@ -172,13 +178,14 @@ static void add_gpu(const struct collection *collection, struct pci_dev *entry, 
 
     autofree char *physical = path_link_name(directory, "physfn");
     fact_set_bool(device, "device.virtual_function", physical, directory);
+    autofree char *own = path_resolve(directory);
+    autofree char *upstream = upstream_port(own);
     /* For a GPU newer than the tables: an integrated one is device 2 of the first bus. */
-    if (!fact_value(device, "device.discrete"))
-        fact_set_bool(device, "device.discrete", entry->bus != 0 || entry->dev != 2,
-                      "its PCI address");
+    if (!fact_value(device, "device.discrete") && (upstream || (entry->bus == 0 && entry->dev == 2)))
+        fact_set_bool(device, "device.discrete", upstream, "its place on the PCI bus");
     collect_board(device, directory);
     collect_bar(device, entry, directory);
-    collect_link(device, directory);
+    collect_link(device, own, upstream);
 }
 
 static void add_device(const struct collection *collection, struct pci_dev *entry)

@@ -8,7 +8,7 @@
 
 #define SELECTOR "ONEAPI_DEVICE_SELECTOR"
 
-/* The runtime reads a number as far as it goes, and ignores what follows. */
+/* The runtime ignores what follows a number. Releases differ over "acc", so it passes. */
 #define NUMBER "\\s*[-+]?\\d[^.]*"
 #define DEVICE_PATTERN \
     "^(?:cpu|gpu|fpga|acc|\\*(?:\\.\\*){0,2}|" NUMBER "(?:(?:\\.\\*){0,2}|\\." NUMBER \
@@ -32,7 +32,7 @@ static bool check_term(const char *term, struct error *error)
     const char *start = term + (*term == '!');
     autofree char *backend = xstrndup(start, (size_t)(colon - start));
     if (!text_among(backend, "*", "level_zero", "opencl", "cuda", "hip", "native_cpu", "offload",
-                    "host", "esimd_emulator"))
+                    "host"))
         return error_set(error, "\"%s\" is not a back end", backend);
     autoregex *pattern = regex_builtin(DEVICE_PATTERN);
     autojson *devices = list_split(colon + 1, ",");
@@ -56,8 +56,7 @@ bool selector_check(const char *selector, struct error *error)
     return true;
 }
 
-/* Discarding a part of a GPU, such as 0.1, leaves the GPU. */
-static bool term_covers(const char *term, const char *backend, long index, bool whole)
+static bool term_covers(const char *term, const char *backend, long index)
 {
     const char *colon = strchrnul(term, ':');
     autofree char *named = xstrndup(term, (size_t)(colon - term));
@@ -66,7 +65,7 @@ static bool term_covers(const char *term, const char *backend, long index, bool 
         const char *text = device->valuestring;
         char *end;
         bool numbered = strtol(text, &end, 10) == index && end != text;
-        if ((numbered || *text == '*' || text_is(text, "gpu")) && !(whole && strchr(text, '.')))
+        if (numbered || *text == '*' || text_is(text, "gpu"))
             return true;
     }
     return false;
@@ -75,13 +74,13 @@ static bool term_covers(const char *term, const char *backend, long index, bool 
 bool selector_shows_gpu(const char *selector, const char *backend, long index)
 {
     autojson *terms = split_terms(selector);
-    /* Terms that only discard start from everything. */
-    bool shown = terms->child && *terms->child->valuestring == '!';
+    /* With no term that accepts, everything is. But an empty value leaves a program no device. */
+    bool shown = *selector && (!terms->child || *terms->child->valuestring == '!');
     json_each(term, terms)
         if (*term->valuestring == '!')
-            shown = shown && !term_covers(term->valuestring + 1, backend, index, true);
+            shown = shown && !term_covers(term->valuestring + 1, backend, index);
         else
-            shown = shown || term_covers(term->valuestring, backend, index, false);
+            shown = shown || term_covers(term->valuestring, backend, index);
     return shown;
 }
 
