@@ -44,3 +44,4 @@ probe_function probe_aot;
 probe_function probe_foreach;
 probe_function probe_large_alloc;
 probe_function probe_stress;
+void probe_torch(struct session *session, const cJSON *device);

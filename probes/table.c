@@ -13,6 +13,8 @@ const struct probe probes[] = {
      .run = probe_sycl},
     {"aot", "The jit kernel gives the same values from native binaries", LEVEL_STANDARD,
      .variants = TEXT_LIST("shipped", "ocloc", "reloaded"), .risky = true, .run = probe_aot},
+    {"torch", "The PyTorch of --python imports, sees the GPU, multiplies and takes AdamW steps",
+     LEVEL_QUICK, .risky = true, .conduct = probe_torch},
     {0},
 };
 

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/run.h"
+#include "image/inspect.h"
 
 static bool read_logs(struct run *run)
 {
@@ -17,6 +18,7 @@ int command_check(const struct options *options)
     if (!run_start(&run, options) || !run_examine(&run) ||
         !read_logs(&run))
         return EXIT_USAGE;
+    inspect_torch_libraries(run.report, run.database, &run.config);
     run_probes(&run, true, NULL);
     return run_finish(&run);
 }

@@ -13,6 +13,8 @@ const struct command commands[] = {
      command_explain},
     {"show", "REPORT", 1, 1, "match a saved report against today's database", command_show},
     {"diff", "GOOD BAD", 2, 2, "what changed between two reports", command_diff},
+    {"inspect", "PATH...", 1, SIZE_MAX, "which GPUs a SYCL binary or folder has code for",
+     command_inspect},
     {"db", "ACTION", 1, 2, "the known issues: list, show ID, lint [DIR] or update", command_db},
     {0},
 };

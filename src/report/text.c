@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "report/binaries.h"
 #include "report/describe.h"
 #include "report/layers.h"
 #include "report/report.h"
@@ -174,6 +175,7 @@ void render_text(const cJSON *report, const struct text_style *style, struct buf
         page_end_line(&page);
         add_facts(&page, report);
     }
+    render_binaries(report, style, out);
     text_add_findings(&page, report);
     json_each(refuted, style->verbose ? json_get(report, "refuted") : NULL) {
         autofree char *text = xasprintf("%s, by the %s probe", json_text_or(refuted, "id", "?"),

@@ -1,5 +1,6 @@
 #include "worker/jobs.h"
 
+#include "image/load.h"
 #include "probes/bench/bench.h"
 #include "probes/run.h"
 #include "util/text.h"
@@ -18,10 +19,8 @@ static const struct {
     const char *name;
     job_function *function;
 } jobs[] = {
-    {"bench", bench_job},
-    {"enumerate", listing_job},
-    {"probe", probe_job},
-    {"unload", unload_job},
+    {"bench", bench_job}, {"enumerate", listing_job}, {"load-image", load_image_job},
+    {"probe", probe_job}, {"unload", unload_job},
 };
 
 job_function *job_named(const char *name)
