@@ -7,4 +7,4 @@ known-issues.json: build-aux/bundle $(database_files)
 EMBEDDED += known-issues.json
 CLEANFILES += known-issues.json
 EXTRA_DIST += known-issues/VERSION known-issues/facts known-issues/issues known-issues/tables
-E2E_TESTS += tests/e2e/ranking.sh
+E2E_TESTS += tests/e2e/environments.sh tests/e2e/ranking.sh

@@ -2,7 +2,7 @@
 # Which issue leads when several fit one text. Each issue's own spellings are its examples, which
 # "db lint" runs; these invented logs test how the issues behave side by side.
 # shellcheck source=tests/lib/e2e.sh
-source "$(dirname "$0")/../lib/e2e.sh"
+. "$(dirname "$0")/../lib/e2e.sh"
 
 ARC='[level_zero:gpu][level_zero:0] Intel(R) Level-Zero, Intel(R) Arc(TM) A580 Graphics 1.6 [1.3.31294]'
 MISSING='cannot open shared object file: No such file or directory'
