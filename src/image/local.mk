@@ -22,5 +22,5 @@ libdoctor_a_SOURCES += \
 EMBEDDED += probes/torch.py
 EXTRA_DIST += probes/torch.py
 
-E2E_TESTS += tests/e2e/inspect.sh tests/e2e/inspect-load.sh
-EXTRA_DIST += tests/lib/images.sh tests/lib/offload.py
+E2E_TESTS += tests/e2e/inspect.sh tests/e2e/inspect-load.sh tests/e2e/torch.sh
+EXTRA_DIST += tests/lib/images.sh tests/lib/offload.py tests/lib/fake_torch.py tests/optional/torch.sh
