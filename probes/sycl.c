@@ -96,15 +96,16 @@ static void put_list(struct buffer *code, const uint32_t *words, size_t size)
 /* An instruction: its opcode, then its operands. */
 #define put(code, ...) put_list(code, (uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}))
 
-/* An instruction whose third operand is a string. */
+/* An instruction whose third operand is a string. `last` follows it, unless it is 0. */
 static void put_named(struct buffer *code, enum opcode opcode, uint32_t first, uint32_t second,
                       const char *name, uint32_t last)
 {
-    size_t name_words = strlen(name) / 4 + 1, count = name_words + 4;
-    autofree uint32_t *words = xcalloc(count, sizeof(*words));
+    size_t count = 3 + strlen(name) / 4 + 1;
+    autofree uint32_t *words = xcalloc(count + 1, sizeof(*words));
     memcpy(words, (uint32_t[]){opcode, first, second}, 3 * sizeof(*words));
     memcpy(words + 3, name, strlen(name) + 1);
-    words[count - 1] = last;
+    if (last)
+        words[count++] = last;
     put_list(code, words, count * sizeof(*words));
 }
 
@@ -117,7 +118,7 @@ static void put_declarations(struct buffer *code)
     put(code, OP_CAPABILITY, CAPABILITY_KERNEL);
     put(code, OP_CAPABILITY, CAPABILITY_INT64);
     put(code, OP_MEMORY_MODEL, ADDRESSING_PHYSICAL64, MEMORY_MODEL_OPENCL);
-    put_named(code, OP_ENTRY_POINT, EXECUTION_MODEL_KERNEL, KERNEL, KERNEL_NAME, GLOBAL_ID);
+    put_named(code, OP_ENTRY_POINT, EXECUTION_MODEL_KERNEL, KERNEL, KERNEL_NAME, 0);
     put_named(code, OP_DECORATE, GLOBAL_ID, DECORATION_LINKAGE, "__spirv_BuiltInGlobalInvocationId",
               LINKAGE_IMPORT);
     put(code, OP_DECORATE, GLOBAL_ID, DECORATION_CONSTANT);

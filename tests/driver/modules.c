@@ -2,11 +2,22 @@
 #include <string.h>
 
 #include "tests/driver/driver.h"
+#include "util/file.h"
 #include "util/text.h"
 
 struct _ze_module_build_log_handle_t {
     struct buffer text;
 };
+
+static void keep_copy(const struct buffer *spirv)
+{
+    static unsigned count;
+    const char *directory = getenv("TEST_DRIVER_KEEP");
+    if (!directory)
+        return;
+    autofree char *path = xasprintf("%s/%d-%u.spv", directory, getpid(), count++);
+    require(file_replace(path, spirv->data, spirv->length, NULL), "TEST_DRIVER_KEEP is unwritable");
+}
 
 /* Fills in the module's binary, and `spirv` with what is to run. */
 static ze_result_t module_read(ze_module_handle_t module, const ze_module_desc_t *description,
@@ -16,6 +27,7 @@ static ze_result_t module_read(ze_module_handle_t module, const ze_module_desc_t
     if (description->format == ZE_MODULE_FORMAT_IL_SPIRV) {
         buffer_append(spirv, description->pInputModule, description->inputSize);
         spirv_to_native(spirv, &module->binary);
+        keep_copy(spirv);
         return ZE_RESULT_SUCCESS;
     }
 

@@ -125,6 +125,17 @@ test_the_sycl_kernels_compute_their_indices() {
     expect_json '[.probes[] | select(.id == "sycl") | .outcome] == [range(3) | "wrong-values"]'
 }
 
+test_the_sycl_modules_are_valid_spirv() {
+    local module
+    command -v spirv-val >/dev/null || skip "spirv-val is not installed"
+    use_test_driver
+    TEST_DRIVER_KEEP=$PWD doctor probe sycl --backend level-zero --json
+    [ "$(grep -l sycl_index ./*.spv | wc -l)" = 3 ]
+    for module in ./*.spv; do
+        spirv-val "$module"
+    done
+}
+
 test_the_sycl_crash_is_named_only_when_the_control_survives() {
     local named='any(.findings[]; .id == "igc-crash-on-sycl-builtin-pointer" and .certainty == "confirmed")'
     use_test_driver

@@ -45,6 +45,7 @@
 #   inject lose at=indirect-launch
 #
 # ./driver.log gets a line for each point visited, and "fault POINT" for each fault carried out.
+# The directory TEST_DRIVER_KEEP, if that is set, gets each SPIR-V module that is built.
 
 DRIVER_DIR=$BUILD_DIR/tests/driver
 ICD_DIR=/etc/OpenCL/vendors
