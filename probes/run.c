@@ -51,6 +51,11 @@ bool probe_unsupported(struct probe_run *run, const char *format, ...)
     return false;
 }
 
+bool probe_refused(struct probe_run *run)
+{
+    return run->device->refused && probe_unsupported(run, "%s", run->device->error.text);
+}
+
 bool probe_pass(struct probe_run *run, const char *format, ...)
 {
     va_list arguments;
@@ -71,7 +76,7 @@ struct compute_kernel *probe_kernel(struct probe_run *run, const char *file, con
     while (held && !text_is(held->file, file))
         held = held->next;
     struct compute_module *module =
-        held ? held->module : compute_build_embedded(run->device, file, NULL, &run->log);
+        held ? held->module : compute_build_embedded(run->device, file, run->build_options, &run->log);
     if (!module)
         return NULL;
     if (!held)
@@ -209,6 +214,8 @@ bool probe_job(struct compute_device *device, const cJSON *request, cJSON *resul
     struct probe_run run = {
         .device = device,
         .variant = json_text(request, "variant"),
+        .facts = json_get(request, "device"),
+        .listing = json_get(request, "listing"),
         .result = result,
     };
     bool passed = probe_named(json_text(request, "probe"))->run(&run);

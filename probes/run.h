@@ -11,7 +11,10 @@
 struct probe_run {
     struct compute_device *device;
     const char *variant; /* or NULL */
+    const cJSON *facts;   /* the report's device, for fact_text() and the like */
+    const cJSON *listing; /* for listing_open() */
     cJSON *result;
+    const char *build_options; /* for probe_kernel; or NULL */
     struct buffer log; /* the compiler's output */
     struct holding *holdings;
 };
@@ -24,6 +27,8 @@ bool probe_run_end(struct probe_run *run);
 /* Both set the status and the detail, and return false. */
 bool probe_fail(struct probe_run *run, const char *format, ...) PRINTF_LIKE(2);
 bool probe_unsupported(struct probe_run *run, const char *format, ...) PRINTF_LIKE(2);
+/* After a failed call: "unsupported" if the driver only declined, else a failure. False. */
+bool probe_refused(struct probe_run *run);
 /* Sets the detail of a pass, and returns true. */
 bool probe_pass(struct probe_run *run, const char *format, ...) PRINTF_LIKE(2);
 void probe_set_outcome(struct probe_run *run, const char *outcome);
@@ -56,7 +61,7 @@ bool probe_release_memory(struct probe_run *run);
 /* The largest power of two, up to `wanted`, that the device allows as a work-group's size. */
 uint32_t probe_group_size(const struct probe_run *run, uint32_t wanted);
 
-/* Queues a launch over `items` work-items, a multiple of the group size. */
+/* Queues a launch over as many whole work-groups as fit into `items`. */
 bool probe_launch_list(struct probe_run *run, struct compute_kernel *kernel, uint32_t items,
                        uint32_t group_size, const struct compute_argument *arguments, size_t count);
 #define probe_launch(run, kernel, items, group_size, ...)                               \

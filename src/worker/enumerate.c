@@ -40,8 +40,8 @@ static void messages_add(cJSON *report, char *printed)
     int limit = cJSON_GetArraySize(messages) + MESSAGE_LIMIT;
     for (char *line; (line = strsep(&printed, "\n")) && cJSON_GetArraySize(messages) < limit;) {
         autofree char *text = text_shorten(text_trim(line), MESSAGE_LENGTH_LIMIT);
-        const cJSON *message = *text ? report_add_message(report, "driver", NULL, text) : NULL;
-        (void)message;
+        if (*text)
+            report_add_message(report, "driver", NULL, text);
     }
 }
 

@@ -121,6 +121,8 @@ void probe_task_start(struct session *session, struct task *task, const struct p
     autojson *request = cJSON_CreateObject();
     json_set_text(request, "probe", probe->id);
     json_set_text(request, "variant", variant);
+    json_set(request, "device", cJSON_Duplicate(task->job.device, true));
+    json_set(request, "listing", cJSON_Duplicate(task->listing, true));
     autofree char *activity = xasprintf("%s %s on %s", session->trial ? "trying a remedy for" : "probing",
                                         probe->id, json_text(task->job.device, "id"));
     task->job.name = "probe";
@@ -174,10 +176,15 @@ static void lanes_run(const struct plan *plan, struct lane *lanes, size_t count,
         lanes[index].probe = probes;
         lanes[index].results = cJSON_CreateArray();
     }
-    do {
+    bool any_ran = false;
+    for (bool running = true; running; any_ran |= running) {
         for (size_t index = 0; index < count; index++)
             lane_advance(plan, &lanes[index], &tasks[index], phase);
-    } while (tasks_wait(plan->session, tasks, count));
+        running = tasks_wait(plan->session, tasks, count);
+    }
+    if (any_ran)
+        session_read_kernel(plan->session,
+                            lanes[0].device == lanes[count - 1].device ? lanes[0].device : NULL);
 
     for (size_t index = 0; index < count; index++) {
         autojson *results = steal(lanes[index].results);
@@ -289,6 +296,7 @@ void session_run_probes(struct session *session, bool with_level, const cJSON *n
         if (!fact_false(device, "device.assigned"))
             plan_add_device(&plan, device);
     report_dead_apis(&plan);
+    session_watch_kernel(session);
 
     lanes_run(&plan, plan.lanes, plan.count, PHASE_QUICK);
     for (size_t index = 0; index < plan.count; index++)

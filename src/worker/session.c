@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "collect/kernel_log.h"
 #include "report/report.h"
 #include "util/text.h"
 #include "worker/sandbox.h"
@@ -46,6 +47,7 @@ void session_free(struct session *session)
         cJSON_Delete(api->ending);
     }
     keepers_dismiss();
+    kernel_log_closep(&session->kernel_log);
     free(session->executable);
     free(session->kept_cache);
     free(session);
@@ -70,6 +72,17 @@ void session_progress(const struct session *session, const char *activity)
 {
     if (session->config.progress)
         session->config.progress(activity, session->config.context);
+}
+
+void session_watch_kernel(struct session *session)
+{
+    if (!session->kernel_log)
+        session->kernel_log = kernel_log_open();
+}
+
+void session_read_kernel(struct session *session, const cJSON *device)
+{
+    kernel_log_drain(session->kernel_log, session->report, json_text(device, "id"));
 }
 
 void session_add_result(struct session *session, const char *id, cJSON *result)
@@ -123,8 +136,10 @@ cJSON *session_run_job(struct session *session, const struct job *job)
         if (!task.listing)
             return session_explain_absence(session, task.api, job->device);
     }
+    session_watch_kernel(session);
     task_start(session, &task);
     tasks_wait(session, &task, 1);
+    session_read_kernel(session, job->device);
     free(task.printed);
     return task.ending;
 }

@@ -32,6 +32,7 @@ struct session {
     struct api_state apis[API_COUNT];
     cJSON *results;     /* the report's probe results, or a trial's */
     const cJSON *trial; /* the variables of the trial under way, or NULL */
+    struct kernel_log *kernel_log; /* from the first probe or job on */
     long oom_kills;
     bool timed_out;
 };
@@ -54,6 +55,9 @@ const cJSON *session_listing(const struct session *session, enum api api, const 
 /* The result that says why the API does not list the device. */
 NEVER_NULL cJSON *session_explain_absence(const struct session *session, enum api api,
                                           const cJSON *device);
+/* Around work on a device: what the kernel logs meanwhile becomes messages. `device` may be NULL. */
+void session_watch_kernel(struct session *session);
+void session_read_kernel(struct session *session, const cJSON *device);
 void session_progress(const struct session *session, const char *activity);
 /* The kernel's count of processes killed for lack of memory. */
 long oom_kill_count(void);
