@@ -7,7 +7,7 @@
 
 typedef struct {
     ulong weights, gradients, means, variances;
-    uint count, padding;
+    uint count, aligned;
 } tensor_row;
 
 typedef struct {
@@ -47,8 +47,7 @@ kernel void adamw_foreach(global const tensor_row *tensors, global const group_r
     global float *means = (global float *)row.means + start;
     global float *variances = (global float *)row.variances + start;
 
-    bool aligned = (row.weights | row.gradients | row.means | row.variances) % sizeof(float4) == 0;
-    uint vectors = aligned ? count / 4 : 0;
+    uint vectors = row.aligned ? count / 4 : 0;
     for (uint at = get_local_id(0); at < vectors; at += get_local_size(0))
         ADAMW(float4, at);
     for (uint at = 4 * vectors + get_local_id(0); at < count; at += get_local_size(0))

@@ -36,7 +36,8 @@ enum role {
 
 struct tensor_row {
     uint64_t addresses[ROLES];
-    uint32_t count, padding;
+    uint32_t count;
+    uint32_t aligned; /* all four addresses allow loads of four elements */
 };
 
 struct group_row {
@@ -149,9 +150,12 @@ static bool step_through_tables(const struct optimizer *optimizer, struct correc
     for (uint32_t index = 0; index < TENSORS; index++) {
         const struct tensor *tensor = &optimizer->tensors[index];
         rows[index].count = tensor->count;
-        for (enum role role = 0; role < ROLES; role++)
+        rows[index].aligned = true;
+        for (enum role role = 0; role < ROLES; role++) {
             rows[index].addresses[role] =
                 (uintptr_t)tensor->buffers[role]->address + tensor->first * sizeof(float);
+            rows[index].aligned &= rows[index].addresses[role] % (4 * sizeof(float)) == 0;
+        }
         for (uint32_t chunk = 0; chunk * optimizer->chunk_size < tensor->count; chunk++)
             buffer_append(&groups, &(struct group_row){index, chunk}, sizeof(struct group_row));
     }

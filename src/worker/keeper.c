@@ -148,8 +148,8 @@ static _Noreturn void keeper_run(const struct child_plan *plan, const int fds[TE
         notify_parent(errno, 0);
     } else {
         setpgid(child, child);
-        for (int fd = 0; fd < NOTICE_FD; fd++)
-            close(fd);
+        /* Not close(): a preloaded library that wraps it has stale ideas about these numbers. */
+        close_range(0, NOTICE_FD - 1, 0);
         child_watch(child, deaths);
         descendants_kill(child, deaths, directory);
     }
