@@ -11,6 +11,7 @@
 
 LIBRARIES=/usr/lib/$(uname -m)-linux-gnu
 RENDER_GID=992
+CC=${CC:-cc}
 
 # machine [KERNEL_RELEASE]
 machine() {
@@ -34,6 +35,10 @@ machine() {
     file_is /proc/version "Linux version ${1:-6.17.0-8-generic}"
     file_is /proc/1/cgroup 0::/init.scope
     file_is /var/lib/dpkg/status ""
+    # Nor may the host's journal stand in for the kernel log.
+    mkdir "$MACHINE/bin"
+    ln -s /bin/false "$MACHINE/bin/journalctl"
+    at_launch "PATH=$MACHINE/bin:\$PATH"
     boot_parameters quiet
     system ubuntu 24.04 debian
     pci_function 0000:00:00.0 8086:a700 060000
@@ -223,4 +228,27 @@ card() {
 
 npu() {
     pci_function 0000:00:0b.0 8086:643e 120000 intel_vpu
+}
+
+# The next two need drivers.sh.
+
+# runtime VERSION [DEVICE...]: installs the test driver as that release of the compute runtime. It
+# lists the DEVICEs, which are use_test_driver's, and with none it finds no GPU.
+runtime() {
+    local release=$1 build devices
+    shift
+    IFS=. read -r _ _ build _ <<<"$release"
+    devices=("${@/%/ version=1.6.$build+${release##*.}}")
+    use_test_driver "${devices[@]}"
+    [ $# -gt 0 ] || TEST_DRIVER_DEVICES=
+    unset ZE_ENABLE_ALT_DRIVERS
+    library "$DRIVER_DIR/driver.so" "libze_intel_gpu.so.1.6.$build" libze_intel_gpu.so.1
+    package libze-intel-gpu1 "$release-1"
+}
+
+# arc_machine [KERNEL_RELEASE]: a sound machine with one Arc A770, for a test to break.
+arc_machine() {
+    machine "$@"
+    card 03 56a0
+    runtime 25.35.35096.9 56a0
 }

@@ -6,4 +6,5 @@ tests_machine_overlay_so_CFLAGS = $(AM_CFLAGS) -fPIC -fno-sanitize=all
 tests_machine_overlay_so_LDFLAGS = -shared
 tests_machine_overlay_so_LDADD = -ldl
 
+E2E_TESTS += tests/e2e/machines_broken.sh tests/e2e/machines_faulty.sh tests/e2e/machines_healthy.sh
 EXTRA_DIST += tests/lib/machine.sh
