@@ -15,12 +15,21 @@ nodist_libdoctor_a_SOURCES = generated/embedded.c
 
 # Files compiled into the program; embedded_find() knows each by its base name.
 EMBEDDED =
-EXTRA_DIST = COPYING .clang-format build-aux/embed build-aux/bundle docs schemas scripts
+EXTRA_DIST = COPYING README.md .clang-format .clang-tidy action.yml benchmarks build-aux/archive \
+	build-aux/bundle build-aux/embed debian docs scripts
 CLEANFILES =
 check_PROGRAMS =
-dist_man_MANS =
+dist_man_MANS = man/xpu-doctor.1 man/xpu-doctor-issue.5 man/xpu-doctor-report.5
+dist_pkgdata_DATA = schemas/issue.schema.json schemas/report.schema.json
 UNIT_TESTS =
 E2E_TESTS =
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+fishcompletiondir = $(datadir)/fish/vendor_completions.d
+dist_bashcompletion_DATA = completions/xpu-doctor
+dist_zshcompletion_DATA = completions/_xpu-doctor
+dist_fishcompletion_DATA = completions/xpu-doctor.fish
 
 include src/util/local.mk
 include src/cli/local.mk
@@ -39,6 +48,16 @@ include tests/local.mk
 
 generated/embedded.c: build-aux/embed $(EMBEDDED)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(SHELL) $^ >$@.tmp && mv $@.tmp $@
+
+# Libraries that a GPU driver may load too are linked in, so that ours never stand in for the
+# system's; the rest travel beside the program.
+archive_name = $(distdir)-linux-$(shell uname -m)
+.PHONY: archive
+archive: $(xpu_doctor_OBJECTS) libdoctor.a
+	$(AM_V_GEN)$(CC) $(CFLAGS) $(LDFLAGS) -o generated/relocatable $^ \
+		-Wl,--disable-new-dtags,-rpath,'$$ORIGIN/lib' \
+		-Wl,-Bstatic -ldrm -lelf -lzstd -lz -lpcre2-8 -Wl,-Bdynamic -lcjson -lpci $(LIBS) && \
+	$(SHELL) $(srcdir)/build-aux/archive $(archive_name) generated/relocatable $(srcdir)
 
 clean-local:
 	rm -rf generated

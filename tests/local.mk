@@ -16,6 +16,10 @@ AM_TESTS_ENVIRONMENT = export SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_buildd
 	CC='$(CC)' CLANG='$(CLANG)' LLVM_SPIRV='$(LLVM_SPIRV)' OCLOC='$(OCLOC)' \
 	KERNEL_CLANG_FLAGS='$(KERNEL_CLANG_FLAGS)' SANITIZER_FLAGS='$(SANITIZER_FLAGS)';
 
-EXTRA_DIST += $(E2E_TESTS) tests/lib/e2e.sh tests/lib/validate.py
+EXTRA_DIST += $(E2E_TESTS) tests/data tests/fuzz tests/lib/e2e.sh tests/lib/validate.py
+
+# For scripts/fuzz, which configures a build with libFuzzer's instrumentation.
+fuzz-%: tests/fuzz/%.c libdoctor.a
+	$(AM_V_CCLD)$(COMPILE) -fsanitize=fuzzer $< $(LDADD) $(LIBS) -o $@
 
 include tests/machine/local.mk

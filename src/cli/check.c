@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/run.h"
+#include "cli/training.h"
 #include "image/inspect.h"
 
 static bool read_logs(struct run *run)
@@ -15,10 +15,12 @@ static bool read_logs(struct run *run)
 int command_check(const struct options *options)
 {
     autorun run;
-    if (!run_start(&run, options) || !run_examine(&run) ||
+    if (!run_start(&run, options) || !training_prepare(&run) || !run_examine(&run) ||
         !read_logs(&run))
         return EXIT_USAGE;
     inspect_torch_libraries(run.report, run.database, &run.config);
     run_probes(&run, true, NULL);
+    if (!options->no_bench)
+        training_run(&run);
     return run_finish(&run);
 }

@@ -8,6 +8,7 @@ const struct command commands[] = {
     {"check", "", 0, 0, "list, probe, match known issues and train (the default)", command_check},
     {"list", "", 0, 0, "GPUs, versions and findings; runs no kernel", command_list},
     {"probe", "[ID...]", 0, SIZE_MAX, "run the named probes", command_probe},
+    {"bench", "", 0, 0, "run the training benchmark", command_bench},
     {"gate", "", 0, 0, "decide whether a CI job may start here", command_gate},
     {"explain", "FILE...", 1, SIZE_MAX, "diagnose a log or paste; - is standard input",
      command_explain},

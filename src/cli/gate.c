@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/probe_ids.h"
-#include "cli/run.h"
+#include "cli/training.h"
 #include "issues/own_findings.h"
 #include "util/clock.h"
 
@@ -37,7 +37,7 @@ int command_gate(const struct options *options)
 {
     autorun run;
     if (!run_start(&run, options) || !probe_ids_usable(options, options->required) ||
-        !waivers_known(&run))
+        !waivers_known(&run) || !training_prepare(&run))
         return EXIT_USAGE;
     record_demands(json_object(run.report, "run"), options);
     run.config.level = LEVEL_QUICK;
@@ -50,6 +50,8 @@ int command_gate(const struct options *options)
     if (!run_examine(&run))
         return EXIT_USAGE;
     run_probes(&run, true, options->required);
+    if (options->baseline)
+        training_run(&run);
     int status = run_finish(&run);
     output_for_github(options, run.report);
     return status;

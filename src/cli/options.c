@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 
 #include "cli/commands.h"
+#include "collect/collect.h"
 #include "util/text.h"
 
 enum {
@@ -211,27 +211,6 @@ static bool read_command(struct options *options, char **words, size_t count, co
     return true;
 }
 
-static bool is_program(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-/* An interpreter, its environment's directory, or a name on PATH. */
-static char *python_find(const char *given)
-{
-    autofree char *in_environment = xasprintf("%s/bin/python", given);
-    if (is_program(given) || is_program(in_environment))
-        return is_program(given) ? xstrdup(given) : steal(in_environment);
-    autofree char *path = getenv("PATH") && !strchr(given, '/') ? xstrdup(getenv("PATH")) : NULL;
-    for (char *rest = path, *directory; (directory = strsep(&rest, ":"));) {
-        autofree char *candidate = xasprintf("%s/%s", *directory ? directory : ".", given);
-        if (is_program(candidate))
-            return steal(candidate);
-    }
-    return NULL;
-}
-
 static struct text_style style_for_terminal(const char *color, bool verbose)
 {
     struct winsize window = {0};
@@ -258,9 +237,8 @@ static bool settle(struct parsed *parsed, struct error *error)
     options->level = (enum level)word_index("quick|standard|full", "|",
                                             parsed->level ? parsed->level : "standard");
     options->style = style_for_terminal(parsed->color, options->style.verbose);
-    if (parsed->python && !(options->python = python_find(parsed->python)))
-        return error_set(error, "--python: there is no interpreter at %s", parsed->python);
-    return true;
+    options->python = parsed->python ? python_interpreter(parsed->python, error) : NULL;
+    return !parsed->python || options->python;
 }
 
 bool options_parse(struct options *options, int argc, char **argv, struct error *error)

@@ -65,7 +65,8 @@ static enum truth test_version(const struct scope *scope, const char *name, cons
     version_scheme_of_type(database_fact_type(scope->database, name), &scheme);
     const char *version = cJSON_GetStringValue(value);
     enum truth any = TRUTH_FALSE;
-    json_each_value(range, ranges) {
+    json_each_value(range, ranges)
+    {
         enum truth all = cJSON_IsString(range)
                              ? version_satisfies(scope, scheme, version, "is", range)
                              : TRUTH_TRUE;
@@ -105,12 +106,11 @@ static enum truth evaluate_fact(const struct scope *scope, const cJSON *conditio
         return truth_of((value->valuedouble < limit->valuedouble) ==
                         text_is(test->string, "below"));
     }
-    json_each_value(element, value)
-        json_each_value(wanted, test)
-            if (text_is(test->string, "regex")
-                    ? regex_finds(scope, wanted->valuestring, cJSON_GetStringValue(element))
-                    : cJSON_Compare(element, wanted, true))
-                return TRUTH_TRUE;
+    json_each_value(element, value) json_each_value(
+        wanted,
+        test) if (text_is(test->string, "regex")
+                      ? regex_finds(scope, wanted->valuestring, cJSON_GetStringValue(element))
+                      : cJSON_Compare(element, wanted, true)) return TRUTH_TRUE;
     return TRUTH_FALSE;
 }
 
@@ -131,19 +131,23 @@ bool condition_accepts_line(const struct scope *scope, const cJSON *condition,
     if (sources ? !json_holds(sources, line->source) : text_is(line->source, "kernel-log"))
         return false;
     const char *pattern = json_text(condition, "regex");
-    json_each_value(literal, json_get(condition, "message"))
-        if (strcasestr(line->expanded ? line->expanded : line->text, literal->valuestring))
-            return concerns_scope(scope, line->device) &&
-                   (!pattern || regex_finds(scope, pattern, line->text) ||
-                    regex_finds(scope, pattern, line->expanded));
+    json_each_value(
+        literal,
+        json_get(
+            condition,
+            "message")) if (strcasestr(line->expanded ? line->expanded : line->text,
+                                       literal->valuestring)) return concerns_scope(scope,
+                                                                                    line->device) &&
+        (!pattern || regex_finds(scope, pattern, line->text) ||
+         regex_finds(scope, pattern, line->expanded));
     return false;
 }
 
 static enum truth evaluate_message(const struct scope *scope, const cJSON *condition)
 {
     bool worth_a_look = false;
-    json_each_value(literal, json_get(condition, "message"))
-        worth_a_look = worth_a_look || lines_may_hold(scope->lines, literal->valuestring);
+    json_each_value(literal, json_get(condition, "message")) worth_a_look =
+        worth_a_look || lines_may_hold(scope->lines, literal->valuestring);
     for (size_t index = 0; worth_a_look && index < scope->lines->count; index++)
         if (condition_accepts_line(scope, condition, &scope->lines->items[index]))
             return TRUTH_TRUE;

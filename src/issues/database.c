@@ -356,9 +356,8 @@ struct message_visitor {
 static void visit_messages(const cJSON *node, const struct message_visitor *visitor)
 {
     const cJSON *literals = json_get(node, "message");
-    json_each_value(literal, literals)
-        if (cJSON_IsString(literal))
-            visitor->visit(literal->valuestring, json_text(node, "regex"), visitor->context);
+    json_each_value(literal, literals) if (cJSON_IsString(literal))
+        visitor->visit(literal->valuestring, json_text(node, "regex"), visitor->context);
     json_each(child, node)
         visit_messages(child, visitor);
 }

@@ -16,8 +16,7 @@ static void add_facts(cJSON *owner, const cJSON *facts)
 static void add_log(const struct database *database, cJSON *report, const cJSON *lines)
 {
     autobuffer text = {0};
-    json_each_value(line, lines)
-        buffer_printf(&text, "%s\n", line->valuestring);
+    json_each_value(line, lines) buffer_printf(&text, "%s\n", line->valuestring);
     cleanup(log_reader_freep) struct log_reader *reader = log_reader_new(database, report);
     log_read_text(reader, text.data, text.length, "example");
     log_finish(reader);
@@ -132,11 +131,11 @@ size_t examples_run(const struct database *database, cJSON *problems)
         json_each(group, json_get(issue, "examples")) {
             if (cJSON_IsArray(group) && !group->child)
                 checker_problem(&checker, group, "\"%s\" needs an example", group->string);
-            json_each_value(example, group)
-                if (check_example(&checker, example)) {
-                    example_run(&checker, issue, example, text_is(group->string, "match"));
-                    count++;
-                }
+            json_each_value(example, group) if (check_example(&checker, example))
+            {
+                example_run(&checker, issue, example, text_is(group->string, "match"));
+                count++;
+            }
         }
     }
     return count;

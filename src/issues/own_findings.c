@@ -227,7 +227,7 @@ static void add_baseline(struct candidates *candidates, const cJSON *report, con
         "xpu-doctor diff."};
     static const struct wording missing = {
         BASELINE_MISSING, "hardware", "fix-image",
-        "Speeds compare only for the same kind of device, back end and preset.",
+        "Speeds compare only for the same kind of device, back end, preset and optimizer.",
         "Record a baseline on this kind of device with xpu-doctor bench -o FILE."};
     const cJSON *run = json_get(report, "run");
     const cJSON *benchmark =

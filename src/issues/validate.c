@@ -8,6 +8,7 @@
 #include "issues/vocabulary.h"
 #include "probes/probe.h"
 #include "util/text.h"
+#include "worker/trial.h"
 
 /* Locating a problem reads its file again, so a hopeless one is cut short. */
 enum {
@@ -75,7 +76,8 @@ static bool check_value(struct checker *checker, const cJSON *value, const struc
                         shape_names[field->shape]);
         return false;
     }
-    json_each_value(word, field->choices ? value : NULL) {
+    json_each_value(word, field->choices ? value : NULL)
+    {
         if (text_index(word->valuestring, field->choices) >= 0)
             continue;
         autofree char *choices = text_join(field->choices, ", ");
@@ -118,9 +120,10 @@ bool check_fields(struct checker *checker, const cJSON *object, const struct fie
 void check_probe_ids(struct checker *checker, const cJSON *ids)
 {
     /* A database may name the probes of a newer program. */
-    json_each_value(id, checker->pedantic ? ids : NULL)
-        if (!probe_named(id->valuestring) && !text_is(id->valuestring, "train"))
-            checker_problem(checker, id, "unknown probe \"%s\"", id->valuestring);
+    json_each_value(
+        id, checker->pedantic ? ids : NULL) if (!probe_named(id->valuestring) &&
+                                                !text_among(id->valuestring, "train", "unload"))
+        checker_problem(checker, id, "unknown probe \"%s\"", id->valuestring);
 }
 
 static const struct field issue_fields[] = {
@@ -186,7 +189,11 @@ static void check_remedy(struct checker *checker, const cJSON *remedy)
             json_each(line, lines)
                 check_template(checker, line);
     json_each(variable, json_get(remedy, "environment"))
-        check_value(checker, variable, &(struct field){variable->string, SHAPE_TEXT, true, NULL});
+        if (check_value(checker, variable,
+                        &(struct field){variable->string, SHAPE_TEXT, true, NULL}) &&
+            checker->pedantic && json_get(remedy, "probe") &&
+            !trial_allows(variable->string, variable->valuestring))
+            checker_problem(checker, variable, "a trial may not set %s to this", variable->string);
 }
 
 static void check_for_author(struct checker *checker, const cJSON *issue)

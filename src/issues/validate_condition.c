@@ -75,8 +75,7 @@ static void check_fact(struct checker *checker, const cJSON *condition, int dept
 
     enum version_scheme scheme;
     version_scheme_of_type(type, &scheme);
-    json_each_value(range, json_get(condition, "version"))
-        check_range(checker, range, scheme);
+    json_each_value(range, json_get(condition, "version")) check_range(checker, range, scheme);
 
     json_each(test, condition)
         if (text_among(test->string, "below", "at_least") &&
@@ -84,22 +83,23 @@ static void check_fact(struct checker *checker, const cJSON *condition, int dept
              !(check_if_fact_operand(checker, test) || cJSON_IsNumber(test))))
             checker_problem(checker, test, "\"%s\" compares numbers", test->string);
 
-    json_each_value(value, json_get(condition, "is"))
-        if (!(text_is(type, "bool")     ? cJSON_IsBool(value)
-              : text_is(type, "number") ? cJSON_IsNumber(value)
-                                        : cJSON_IsString(value)))
-            checker_problem(checker, value, "this value can never equal a fact of type %s", type);
+    json_each_value(
+        value, json_get(condition, "is")) if (!(text_is(type, "bool")     ? cJSON_IsBool(value)
+                                                : text_is(type, "number") ? cJSON_IsNumber(value)
+                                                                          : cJSON_IsString(value)))
+        checker_problem(checker, value, "this value can never equal a fact of type %s", type);
 }
 
 static void check_message(struct checker *checker, const cJSON *condition, int depth)
 {
     (void)depth;
     check_regex(checker, json_get(condition, "regex"));
-    json_each_value(literal, json_get(condition, "message"))
-        if (strlen(literal->valuestring) < SHORTEST_MESSAGE ||
-            strpbrk(literal->valuestring, "\r\n"))
-            checker_problem(checker, literal, "a message is one line of at least %d characters",
-                            SHORTEST_MESSAGE);
+    json_each_value(literal,
+                    json_get(condition, "message")) if (strlen(literal->valuestring) <
+                                                            SHORTEST_MESSAGE ||
+                                                        strpbrk(literal->valuestring, "\r\n"))
+        checker_problem(checker, literal, "a message is one line of at least %d characters",
+                        SHORTEST_MESSAGE);
 }
 
 static void check_probe(struct checker *checker, const cJSON *condition, int depth)
@@ -122,8 +122,7 @@ static void check_parts(struct checker *checker, const cJSON *condition, int dep
 {
     json_each(member, condition)
         if (!cJSON_IsNumber(member))
-            json_each_value(part, member)
-                check_condition(checker, part, depth + 1);
+            json_each_value(part, member) check_condition(checker, part, depth + 1);
 }
 
 #define FIELDS(...) ((const struct field[]){__VA_ARGS__, {0}})

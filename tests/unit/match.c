@@ -14,8 +14,9 @@ static struct database *database_of(const char *issues)
 {
     const struct embedded *file = embedded_find("known-issues.json");
     autojson *bundle = cJSON_Parse((const char *)file->data);
-    autojson *defaults = unit_json("{'id':'a','title':'t','layer':'runtime','severity':'error','cause':'c','scope':'device',"
-                                   "'remedy':{'summary':'s'},'established':'observed','references':[],'examples':{}}");
+    autojson *defaults = unit_json(
+        "{'id':'a','title':'t','layer':'runtime','severity':'error','cause':'c','scope':'device',"
+        "'remedy':{'summary':'s'},'established':'observed','references':[],'examples':{}}");
     json_each(issue, json_set(bundle, "issues", unit_json(issues)))
         json_each(member, defaults)
             if (!json_get(issue, member->string))
@@ -43,7 +44,8 @@ static char *summary_of(const cJSON *report)
     json_each(finding, json_get(report, "findings")) {
         buffer_join(&out, ", ", json_text(finding, "id"));
         buffer_printf(&out, "%s%s %s %s", json_text(finding, "symptom_of") ? "<" : "",
-                      json_text_or(finding, "symptom_of", ""), json_text(finding, "certainty"), json_text(finding, "severity"));
+                      json_text_or(finding, "symptom_of", ""), json_text(finding, "certainty"),
+                      json_text(finding, "severity"));
     }
     return buffer_steal(&out);
 }
@@ -56,7 +58,9 @@ static char *summary_of(const cJSON *report)
 #define LNL "'devices':[{'device.pci_id':'8086:64a0'}]"
 #define DG2 "'devices':[{'device.pci_id':'8086:56a0'}]"
 #define OLD_KERNEL "{'fact':'kernel.version','version':{'below':'6.2'}}"
-#define BACKPORTED "{'fact':'runtime.version','version':[{'below':'23.43.27642.55'},{'from':'23.48.27912','below':'24.09.28717.14'}]}"
+#define BACKPORTED                                                                            \
+    "{'fact':'runtime.version','version':[{'below':'23.43.27642.55'},{'from':'23.48.27912','" \
+    "below':'24.09.28717.14'}]}"
 #define RUNTIME(version) "{'facts':{'runtime.version':'" version "'}}"
 #define JIT(status) "'probes':[{'id':'jit','status':'" status "'}]"
 
@@ -67,7 +71,8 @@ static const struct {
     {LIKELY("{'all':[" LOST "," ON_LNL "]}"), "{" SAYS_LOST "," LNL "}", "a likely error"},
     {LIKELY("{'all':[" LOST "," ON_LNL "]}"), "{" SAYS_LOST "," DG2 "}", ""},
     {LIKELY("{'all':[" LOST "," ON_LNL "]}"), "{" SAYS_LOST "}", "a possible error"},
-    {LIKELY("{'all':[" LOST "," ON_LNL "]}"), "{" SAYS_LOST ",'devices':[{'device.intel':false}]}", ""},
+    {LIKELY("{'all':[" LOST "," ON_LNL "]}"), "{" SAYS_LOST ",'devices':[{'device.intel':false}]}",
+     ""},
     {LIKELY("{'any':[" LOST "," ON_LNL "]}"), "{" SAYS_LOST "}", "a likely error"},
     {LIKELY(OLD_KERNEL), "{}", ""},
     {LIKELY("{'not':" OLD_KERNEL "}"), "{}", ""},
@@ -81,36 +86,52 @@ static const struct {
     {LIKELY(BACKPORTED), RUNTIME("1.3.28454"), "a likely error"},
     {LIKELY(BACKPORTED), RUNTIME("1.3.27642"), ""},
     {LIKELY(BACKPORTED), RUNTIME("1.3.0"), ""},
-    {LIKELY("{'fact':'runtime.version','version':'22.43'}"), RUNTIME("1.3.24595"), "a likely error"},
+    {LIKELY("{'fact':'runtime.version','version':'22.43'}"), RUNTIME("1.3.24595"),
+     "a likely error"},
     {LIKELY("{'fact':'runtime.version','version':{'below':{'fact':'device.first_runtime'}}}"),
      "{'facts':{'runtime.version':'1.3.24595'}," LNL "}", "a likely error"},
     /* An exception counts only when it is known to hold. */
     {"[{" RULE("confirmed", LOST) ",'unless':" ON_LNL "}]", "{" SAYS_LOST "," LNL "}", ""},
     {"[{" RULE("confirmed", LOST) ",'unless':" ON_LNL "}]", "{" SAYS_LOST "}", "a confirmed error"},
     /* Evidence beats versions. */
-    {LIKELY(OLD_KERNEL), "{'facts':{'kernel.version':'6.1.0'}," JIT("pass") "}", "a likely warning"},
-    {"[{" RULE("likely", OLD_KERNEL) ",'refuted_by':['jit']}]", "{'facts':{'kernel.version':'6.1.0'}," JIT("pass") "}", ""},
-    {"[{" RULE("likely", OLD_KERNEL) ",'refuted_by':['jit']}]", "{'facts':{'kernel.version':'6.1.0'}," JIT("crash") "}", "a likely error"},
+    {LIKELY(OLD_KERNEL), "{'facts':{'kernel.version':'6.1.0'}," JIT("pass") "}",
+     "a likely warning"},
+    {"[{" RULE("likely", OLD_KERNEL) ",'refuted_by':['jit']}]",
+     "{'facts':{'kernel.version':'6.1.0'}," JIT("pass") "}", ""},
+    {"[{" RULE("likely", OLD_KERNEL) ",'refuted_by':['jit']}]",
+     "{'facts':{'kernel.version':'6.1.0'}," JIT("crash") "}", "a likely error"},
     /* Where a line came from. */
     {LIKELY(LOST), "{'messages':[{'source':'kernel-log','text':'device lost'}]}", ""},
     {LIKELY(LOST), "{'probes':[{'id':'fp64','status':'unsupported','detail':'device lost'}]}", ""},
-    {LIKELY(LOST), "{'probes':[{'id':'jit','status':'crash','stderr':'x\\ndevice lost\\n'}]}", "a likely error"},
-    {LIKELY("{'message':'RESULT_ERROR_DEVICE_LOST'}"), "{'messages':[{'text':'zeInit returned 0x70000001'}]}", "a likely error"},
+    {LIKELY(LOST), "{'probes':[{'id':'jit','status':'crash','stderr':'x\\ndevice lost\\n'}]}",
+     "a likely error"},
+    {LIKELY("{'message':'RESULT_ERROR_DEVICE_LOST'}"),
+     "{'messages':[{'text':'zeInit returned 0x70000001'}]}", "a likely error"},
     /* Counting devices. */
     {LIKELY("{'devices':" ON_LNL ",'at_least':2}"), "{" LNL "}", ""},
     {LIKELY("{'devices':{'fact':'device.discrete','is':true},'at_least':2}"),
-     "{'facts':{'run.live':false},'devices':[{'device.pci_id':'8086:56a0'},{'device.pci_id':'8086:e20b'}]}", "a likely error"},
+     "{'facts':{'run.live':false},'devices':[{'device.pci_id':'8086:56a0'},{'device.pci_id':'8086:"
+     "e20b'}]}",
+     "a likely error"},
     /* A failure that nothing explains. */
     {LIKELY(OLD_KERNEL), "{" JIT("timeout") "}", "unexplained-failure confirmed error"},
-    {LIKELY(OLD_KERNEL), "{'probes':[{'id':'fp16','status':'fail'}]}", "unexplained-failure confirmed warning"},
+    {LIKELY(OLD_KERNEL), "{'probes':[{'id':'fp16','status':'fail'}]}",
+     "unexplained-failure confirmed warning"},
     /* Lower layers first, causes before symptoms, and no guess above a certainty. */
-    {"[{'id':'a','layer':'pytorch'," RULE("confirmed", LOST) "},{'id':'b','layer':'kernel'," RULE("confirmed", LOST) "}]",
+    {"[{'id':'a','layer':'pytorch'," RULE("confirmed", LOST) "},{'id':'b','layer':'kernel'," RULE(
+         "confirmed", LOST) "}]",
      "{" SAYS_LOST "}", "b confirmed error, a confirmed error"},
-    {"[{'id':'a','symptom_of':['b']," RULE("confirmed", LOST) "},{'id':'b','symptom_of':['c']," RULE("confirmed", LOST) "},{'id':'c'," RULE("likely", LOST) "}]",
+    {"[{'id':'a','symptom_of':['b']," RULE(
+         "confirmed",
+         LOST) "},{'id':'b','symptom_of':['c']," RULE("confirmed",
+                                                      LOST) "},{'id':'c'," RULE("likely",
+                                                                                LOST) "}]",
      "{" SAYS_LOST "}", "c likely error, a<c confirmed error, b<c confirmed error"},
-    {"[{'id':'a','symptom_of':['b']," RULE("confirmed", LOST) "},{'id':'b'," RULE("possible", LOST) "}]",
+    {"[{'id':'a','symptom_of':['b']," RULE("confirmed", LOST) "},{'id':'b'," RULE("possible",
+                                                                                  LOST) "}]",
      "{" SAYS_LOST "}", "a confirmed error, b possible error"},
-    {"[{'id':'a','symptom_of':['b']," RULE("confirmed", LOST) "},{'id':'b','symptom_of':['a']," RULE("confirmed", LOST) "}]",
+    {"[{'id':'a','symptom_of':['b']," RULE(
+         "confirmed", LOST) "},{'id':'b','symptom_of':['a']," RULE("confirmed", LOST) "}]",
      "{" SAYS_LOST "}", "a confirmed error, b<a confirmed error"},
 };
 
@@ -130,15 +151,21 @@ static const struct {
 } verdicts[] = {
     {"{}", "inconclusive", "inconclusive"},
     {"{'probes':[" ON("0", "jit", "pass") "]}", "healthy", "healthy"},
-    {"{'probes':[" ON("0", "init", "pass") "," ON("0", "jit", "skipped") "]}", "inconclusive", "inconclusive"},
+    {"{'probes':[" ON("0", "init", "pass") "," ON("0", "jit", "skipped") "]}", "inconclusive",
+     "inconclusive"},
     {"{'probes':[" ON("0", "jit", "pass") "," ON("0", "aot", "crash") "]}", "degraded", "degraded"},
-    {"{'probes':[" ON("0", "jit", "pass") "," ON("0", "fp64", "unsupported") "]}", "healthy", "healthy"},
+    {"{'probes':[" ON("0", "jit", "pass") "," ON("0", "fp64", "unsupported") "]}", "healthy",
+     "healthy"},
     {"{'probes':[" ON("0", "jit", "pass") "," ON("0", "train", "fail") "]}", "broken", "broken"},
-    {"{'probes':[" ON("0", "jit", "pass") ",{'id':'jit','backend':'opencl','status':'fail'}]}", "degraded", "degraded"},
-    {"{'probes':[{'id':'jit','backend':'opencl','status':'pass'}]}", "inconclusive", "inconclusive"},
-    {"{" TWO "'probes':[" ON("0", "jit", "pass") "," ON("1", "jit", "fail") "]}", "degraded", "broken"},
+    {"{'probes':[" ON("0", "jit", "pass") ",{'id':'jit','backend':'opencl','status':'fail'}]}",
+     "degraded", "degraded"},
+    {"{'probes':[{'id':'jit','backend':'opencl','status':'pass'}]}", "inconclusive",
+     "inconclusive"},
+    {"{" TWO "'probes':[" ON("0", "jit", "pass") "," ON("1", "jit", "fail") "]}", "degraded",
+     "broken"},
     {"{" TWO "'probes':[" ON("0", "jit", "pass") "]}", "degraded", "inconclusive"},
-    {"{'devices':[{},{'device.assigned':false}],'probes':[" ON("0", "jit", "pass") "]}", "healthy", "healthy"},
+    {"{'devices':[{},{'device.assigned':false}],'probes':[" ON("0", "jit", "pass") "]}", "healthy",
+     "healthy"},
     {"{'devices':[{'device.assigned':false}]}", "broken", "broken"},
 };
 
@@ -150,7 +177,8 @@ START_TEST(verdicts_follow_the_probes)
     json_set_text(json_get(report, "run"), "command", "gate");
     report_match(database, report);
     ck_assert_str_eq(json_text(report, "verdict"), verdicts[_i].gate);
-    ck_assert_int_eq(json_text(report, "action") != NULL, text_among(verdicts[_i].gate, "broken", "inconclusive"));
+    ck_assert_int_eq(json_text(report, "action") != NULL,
+                     text_among(verdicts[_i].gate, "broken", "inconclusive"));
 }
 END_TEST
 
@@ -165,9 +193,12 @@ static const char *const commands[][2] = {
 START_TEST(commands_fit_the_system_and_are_safe_to_paste)
 {
     autofree char *machine = xasprintf("{" SAYS_LOST ",'facts':{%s}}", commands[_i][0]);
-    autojson *report = matched("[{" RULE("likely", LOST) ",'remedy':{'summary':'s','commands':"
-                               "{'debian':['apt {env.CC}'],'any':['other {env.CC}']}}}]", machine);
-    autofree char *lines = json_display(json_get(json_get(json_first(json_get(report, "findings")), "remedy"), "commands"));
+    autojson *report =
+        matched("[{" RULE("likely", LOST) ",'remedy':{'summary':'s','commands':"
+                                          "{'debian':['apt {env.CC}'],'any':['other {env.CC}']}}}]",
+                machine);
+    autofree char *lines = json_display(
+        json_get(json_get(json_first(json_get(report, "findings")), "remedy"), "commands"));
     ck_assert_str_eq(lines, commands[_i][1]);
 }
 END_TEST
@@ -176,5 +207,6 @@ void unit_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, issues_match_as_documented, 0, ARRAY_LENGTH(cases));
     tcase_add_loop_test(tests, verdicts_follow_the_probes, 0, ARRAY_LENGTH(verdicts));
-    tcase_add_loop_test(tests, commands_fit_the_system_and_are_safe_to_paste, 0, ARRAY_LENGTH(commands));
+    tcase_add_loop_test(tests, commands_fit_the_system_and_are_safe_to_paste, 0,
+                        ARRAY_LENGTH(commands));
 }

@@ -6,7 +6,8 @@
 #include "tests/lib/unit.h"
 #include "util/text.h"
 
-static const struct identity identity = {"zorblax", NULL, "quux7.example.net", "/srv/people/zorblax/"};
+static const struct identity identity = {"zorblax", NULL, "quux7.example.net",
+                                         "/srv/people/zorblax/"};
 
 static const char *const cases[][2] = {
     {"File \"/srv/people/zorblax/a.py\"", "File \"~/a.py\""},
@@ -20,11 +21,13 @@ static const char *const cases[][2] = {
     {"(env) someuser@box-12:~/src$ ls", "(env) <user>@<host>:~/src$ ls"},
     {"[someuser@box12 src]$ ls", "[<user>@<host> src]$ ls"},
     {"write to some.body@example.org now", "write to <email> now"},
-    {"Dec 25 10:00:01 box12 kernel: xe 0000:03:00.0: x", "Dec 25 10:00:01 <host> kernel: xe 0000:03:00.0: x"},
+    {"Dec 25 10:00:01 box12 kernel: xe 0000:03:00.0: x",
+     "Dec 25 10:00:01 <host> kernel: xe 0000:03:00.0: x"},
     {"Linux box12 6.8.0-41-generic #41 SMP", "Linux <host> 6.8.0-41-generic #41 SMP"},
     {"[box12:31337] *** Process received signal", "[<host>:31337] *** Process received signal"},
     {"hostname: box12", "hostname: <host>"},
-    {"https://me:pw@mirror.example.org/simple?sig=abc", "https://<credentials>@<host>/simple?<query>"},
+    {"https://me:pw@mirror.example.org/simple?sig=abc",
+     "https://<credentials>@<host>/simple?<query>"},
     {"tcp://10.1.2.3:29500 and 203.0.113.9.", "tcp://<address>:29500 and <address>."},
     {"inet6 fe80::1c2a:3bff:fe4d:5e6f/64", "inet6 <address>/64"},
     {"peer 2001:db8:0:1:2:3:4:5", "peer <address>"},
@@ -59,7 +62,8 @@ static char *redacted(const char *text, const struct identity *who)
     report_redact(report, database, who);
     autojson *once = cJSON_Duplicate(report, true);
     report_redact(report, database, who);
-    ck_assert_msg(cJSON_Compare(once, report, true), "a second pass changed: %s", json_text(message, "text"));
+    ck_assert_msg(cJSON_Compare(once, report, true), "a second pass changed: %s",
+                  json_text(message, "text"));
     return xstrdup(json_text(message, "text"));
 }
 
@@ -82,7 +86,8 @@ static char *findings_of(const struct database *database, cJSON *report)
     report_match(database, report);
     autobuffer out = {0};
     json_each(finding, json_get(report, "findings"))
-        buffer_printf(&out, "%s %s %s; ", json_text(finding, "id"), json_text(finding, "certainty"), json_text(finding, "severity"));
+        buffer_printf(&out, "%s %s %s; ", json_text(finding, "id"), json_text(finding, "certainty"),
+                      json_text(finding, "severity"));
     return buffer_steal(&out);
 }
 
@@ -92,12 +97,14 @@ START_TEST(redaction_changes_no_finding)
     const struct identity awkward = {"intel", "device", "torch", "/home/user"};
     autodatabase *database = database_read(NULL, NULL);
     json_each(issue, database_issues(database))
-        json_each_value(example, json_get(json_get(issue, "examples"), "match")) {
+        json_each_value(example, json_get(json_get(issue, "examples"), "match"))
+        {
             autojson *report = example_report(database, example);
             autofree char *before = findings_of(database, report);
             report_redact(report, database, &awkward);
             autofree char *after = findings_of(database, report);
-            ck_assert_msg(text_is(before, after), "%s: %s became %s", json_text(issue, "id"), before, after);
+            ck_assert_msg(text_is(before, after), "%s: %s became %s", json_text(issue, "id"),
+                          before, after);
         }
 }
 END_TEST

@@ -40,7 +40,8 @@ static const struct {
 
 START_TEST(versions_compare_in_every_spelling)
 {
-    ck_assert_msg(version_compare(cases[_i].scheme, cases[_i].version, cases[_i].bound) == cases[_i].order,
+    ck_assert_msg(version_compare(cases[_i].scheme, cases[_i].version, cases[_i].bound) ==
+                      cases[_i].order,
                   "%s against %s", cases[_i].version, cases[_i].bound);
 }
 END_TEST
@@ -50,10 +51,13 @@ START_TEST(runtime_order_is_that_of_build_then_hotfix)
     unsigned seed = 1;
     for (int round = 0; round < 2000; round++) {
         int left = rand_r(&seed) % 60, right = rand_r(&seed) % 60;
-        autofree char *version = xasprintf("1.%d.%d+%d", rand_r(&seed) % 17, 30000 + left / 12, left % 12);
+        autofree char *version =
+            xasprintf("1.%d.%d+%d", rand_r(&seed) % 17, 30000 + left / 12, left % 12);
         autofree char *bound = xasprintf("24.31.%06d.%d", 30000 + right / 12, right % 12);
         ck_assert_int_eq(version_compare(VERSION_RUNTIME, version, bound),
-                         left < right ? VERSION_OLDER : left > right ? VERSION_NEWER : VERSION_WITHIN);
+                         left < right   ? VERSION_OLDER
+                         : left > right ? VERSION_NEWER
+                                        : VERSION_WITHIN);
     }
 }
 END_TEST
