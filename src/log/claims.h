@@ -11,6 +11,7 @@ enum weight {
     WEIGHT_HINT,   /* a path, or a remark */
     WEIGHT_STATED, /* a field that a person filled in */
     WEIGHT_LISTED, /* a tool's output */
+    WEIGHT_FINAL,  /* a tool's last word, after attempts that failed */
 };
 
 /* Takes ownership of `value`. */

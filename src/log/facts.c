@@ -9,6 +9,7 @@
 enum {
     /* A hint such as a path is on every other line of some logs, and soon adds nothing. */
     MOST_HINT_LINES = 2000,
+    BARREN_SLOTS = 1024,
 };
 
 struct active_rule {
@@ -32,6 +33,7 @@ struct fact_finder {
     size_t *first_cues; /* by literal id, counted from 1 */
     size_t rule_count, cue_count, literal_count, offered;
     const char *file;
+    uint64_t barren[BARREN_SLOTS]; /* hashes of lines that gave nothing, to pass over a flood */
 };
 
 static const struct rule mention_rule = {"", "^", WEIGHT_LISTED, .apply = rule_read_mentions};
@@ -127,7 +129,8 @@ static void rule_retire(struct fact_finder *finder, struct active_rule *active)
             literal_set_release(finder->literals, cue->literal_id);
 }
 
-static void rule_try(struct fact_finder *finder, struct active_rule *active,
+/* Whether its pattern matched. */
+static bool rule_try(struct fact_finder *finder, struct active_rule *active,
                      const struct passage *passage)
 {
     const struct rule *rule = active->rule;
@@ -138,7 +141,7 @@ static void rule_try(struct fact_finder *finder, struct active_rule *active,
     bool matched = false;
     for (size_t start, end = 0; regex_search(active->regex, passage->text, passage->length, end) &&
                                 regex_span(active->regex, 0, &start, &end);) {
-        if (rule->weight == WEIGHT_LISTED ||
+        if (rule->weight >= WEIGHT_LISTED ||
             !sentence_is_hearsay(finder->context.hearsay, sentence_at(passage->text, end - 1))) {
             rule_apply(&finder->context);
             matched = true;
@@ -149,10 +152,14 @@ static void rule_try(struct fact_finder *finder, struct active_rule *active,
     if ((matched && rule->value && !rule->apply) ||
         (rule->weight == WEIGHT_HINT && ++active->lines_tried == MOST_HINT_LINES))
         rule_retire(finder, active);
+    return matched;
 }
 
 void fact_finder_offer(struct fact_finder *finder, const struct passage *passage)
 {
+    uint64_t *barren = &finder->barren[passage->hash % BARREN_SLOTS];
+    if (*barren == passage->hash)
+        return;
     size_t first_due = finder->rule_count, last_due = 0;
     finder->offered++;
     for (size_t index = 0; index < passage->hit_count; index++) {
@@ -171,9 +178,12 @@ void fact_finder_offer(struct fact_finder *finder, const struct passage *passage
         finder->context.memory = (struct rule_memory){0};
     finder->file = passage->file;
     finder->context.where = passage;
+    bool matched = false;
     for (size_t index = first_due; index <= last_due; index++)
         if (finder->rules[index].due_on == finder->offered)
-            rule_try(finder, &finder->rules[index], passage);
+            matched |= rule_try(finder, &finder->rules[index], passage);
+    if (!matched)
+        *barren = passage->hash;
 }
 
 /* The claim that shows the failure to be another vendor's, or NULL. */

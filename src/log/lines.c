@@ -251,6 +251,19 @@ static size_t plain_length(const char *bytes)
                      : (size_t)__builtin_ctzll(le64toh(halves[1])) / 8 + 8;
 }
 
+/* Copies up to the first byte that needs attention, or up to 15 bytes past `limit`. */
+static size_t plain_copy(char *copy, const char *bytes, size_t limit)
+{
+    size_t at = 0;
+    for (; at < limit; at += sizeof(byte_vector)) {
+        memcpy(copy + at, bytes + at, sizeof(byte_vector));
+        size_t plain = plain_length(bytes + at);
+        if (plain < sizeof(byte_vector))
+            return at + plain;
+    }
+    return at;
+}
+
 size_t line_splitter_feed(struct line_splitter *splitter, const char *bytes, size_t length,
                           bool last)
 {
@@ -261,15 +274,14 @@ size_t line_splitter_feed(struct line_splitter *splitter, const char *bytes, siz
     while (at < stop) {
         if (splitter->length >= LINE_CAPACITY)
             line_deliver_piece(splitter);
-        if (length - at >= LINE_PADDING) {
-            size_t plain = plain_length(bytes + at);
-            memcpy(splitter->text + splitter->length, bytes + at, sizeof(byte_vector));
-            splitter->length += plain;
-            at += plain;
-            if (plain == sizeof(byte_vector))
-                continue;
-        }
-        at += take_any(splitter, bytes + at, length - at);
+        size_t room = LINE_CAPACITY - splitter->length;
+        size_t readable = length - at > LINE_PADDING ? length - at - LINE_PADDING : 0;
+        size_t plain = plain_copy(splitter->text + splitter->length, bytes + at,
+                                  room < readable ? room : readable);
+        splitter->length += plain;
+        at += plain;
+        if (at < stop)
+            at += take_any(splitter, bytes + at, length - at);
     }
     if (last)
         line_end(splitter);

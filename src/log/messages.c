@@ -13,14 +13,16 @@ enum {
     BUCKETS = 4096,
 };
 
-static const char *const error_cues[] = {"error",      "exception", "fatal", "failed",    "abort",
-                                         "core dumped", "what():",  "panic", "segmentation", NULL};
-
-/* A line that reports a failure, unlike one that names -Werror, errors.py or "0 failed". */
-static const char error_pattern[] =
-    "\\b\\w*(?:Error|Exception): |(?i:(?<![\\w-])(?:error|fatal|panic)(?:\\]|:(?!:)|\\*|!))|"
-    "\\b(?:ERROR|FATAL)\\b|\\bfailed (?:with|to)\\b|\\bFailed to\\b|what\\(\\):|core dumped|"
-    "Segmentation fault|Abort was called";
+/* What marks a line as a failure, unlike -Werror, errors.py or "0 failed". */
+static const struct error_mark {
+    const char *text;
+    bool exact_case;
+} error_marks[] = {
+    {"error: ", false}, {"error]", false}, {"error!", false}, {"exception: ", false},
+    {"fatal: ", false}, {"panic: ", false}, {"failed to ", false}, {"failed with ", false},
+    {"what(): ", false}, {"core dumped", false}, {"segmentation fault", false},
+    {"abort was called", false}, {"ERROR ", true}, {"ERROR:", true}, {"ERROR|", true}, {"*ERROR*", true}, {"FATAL ", true},
+};
 
 struct message {
     uint64_t hash;
@@ -44,7 +46,8 @@ struct pattern {
 
 struct literal_use {
     struct pattern *patterns;
-    bool marks_code, marks_error;
+    bool marks_code;
+    const struct error_mark *marks_error;
 };
 
 /* What became of an exact line, so that each of a flood of it costs one hash. */
@@ -57,7 +60,6 @@ struct message_store {
     struct literal_set *literals;
     struct prefix_rules *prefixes;
     struct code_decoder *decoder;
-    struct regex *error_line;
     struct literal_use *uses;
     size_t use_count, offered, message_count;
     struct buffer subject;
@@ -94,12 +96,11 @@ struct message_store *message_store_new(const struct database *database,
     store->literals = literals;
     store->prefixes = prefixes;
     store->decoder = code_decoder_new(database);
-    store->error_line = regex_builtin(error_pattern);
     database_each_message(database, pattern_add, store);
     for (const char *const *cue = code_cues; *cue; cue++)
         literal_use_add(store, *cue)->marks_code = true;
-    for (const char *const *cue = error_cues; *cue; cue++)
-        literal_use_add(store, *cue)->marks_error = true;
+    for (size_t index = 0; index < ARRAY_LENGTH(error_marks); index++)
+        literal_use_add(store, error_marks[index].text)->marks_error = &error_marks[index];
     return store;
 }
 
@@ -126,10 +127,15 @@ void message_store_free(struct message_store *store)
     for (size_t index = 0; index < KEPT_UNRECOGNISED; index++)
         message_release(&store->unrecognised[index]);
     code_decoder_free(store->decoder);
-    regex_free(store->error_line);
     buffer_release(&store->subject);
     free(store->uses);
     free(store);
+}
+
+/* Some of the literals are other readers'. */
+static struct literal_use literal_use(const struct message_store *store, size_t id)
+{
+    return id < store->use_count ? store->uses[id] : (struct literal_use){0};
 }
 
 static bool pattern_accepts(struct pattern *pattern, const char *text, size_t length)
@@ -139,13 +145,12 @@ static bool pattern_accepts(struct pattern *pattern, const char *text, size_t le
     return !pattern->source || (pattern->regex && regex_search(pattern->regex, text, length, 0));
 }
 
-/* Puts the patterns that the passage meets before `matches`. */
-static struct pattern *patterns_matching(struct message_store *store, const struct passage *passage,
-                                         struct pattern *matches)
+/* The patterns that the passage meets, linked by next_match. */
+static struct pattern *patterns_matching(struct message_store *store, const struct passage *passage)
 {
+    struct pattern *matches = NULL;
     for (size_t index = 0; index < passage->hit_count; index++) {
-        size_t id = passage->hits[index].id;
-        struct pattern *pattern = id < store->use_count ? store->uses[id].patterns : NULL;
+        struct pattern *pattern = literal_use(store, passage->hits[index].id).patterns;
         for (; pattern && pattern->tried_on != store->offered; pattern = pattern->next) {
             pattern->tried_on = store->offered;
             if (pattern_accepts(pattern, passage->text, passage->length)) {
@@ -162,26 +167,33 @@ static struct pattern *patterns_matching_decoded(struct message_store *store,
                                                  const struct passage *passage, const char *decoded)
 {
     if (!decoded)
-        return patterns_matching(store, passage, NULL);
+        return patterns_matching(store, passage);
     buffer_truncate(&store->subject, 0);
     buffer_printf(&store->subject, "%s %s", passage->text, decoded);
     struct passage both = {.length = store->subject.length};
     buffer_append(&store->subject, (char[LINE_PADDING]){0}, LINE_PADDING);
     both.text = store->subject.data;
     both.hits = literal_set_find(store->literals, both.text, both.length, &both.hit_count);
-    return patterns_matching(store, &both, NULL);
+    return patterns_matching(store, &both);
 }
 
-static struct literal_use passage_marks(const struct message_store *store,
-                                        const struct passage *passage)
+static char *passage_decode(const struct message_store *store, const struct passage *passage)
 {
-    struct literal_use marks = {0};
     for (size_t index = 0; index < passage->hit_count; index++)
-        if (passage->hits[index].id < store->use_count) {
-            marks.marks_code |= store->uses[passage->hits[index].id].marks_code;
-            marks.marks_error |= store->uses[passage->hits[index].id].marks_error;
-        }
-    return marks;
+        if (literal_use(store, passage->hits[index].id).marks_code)
+            return code_decoder_describe(store->decoder, passage->text);
+    return NULL;
+}
+
+static bool passage_reports_error(const struct message_store *store, const struct passage *passage)
+{
+    for (size_t index = 0; index < passage->hit_count; index++) {
+        const struct literal_hit *hit = &passage->hits[index];
+        const struct error_mark *mark = literal_use(store, hit->id).marks_error;
+        if (mark && (!mark->exact_case || text_starts(passage->text + hit->start, mark->text)))
+            return true;
+    }
+    return false;
 }
 
 static struct message message_from(const struct message_store *store, const struct passage *passage,
@@ -255,37 +267,31 @@ static void message_count(const struct message_store *store, struct message *mes
 void message_store_offer(struct message_store *store, const struct passage *passage)
 {
     store->offered++;
-    uint64_t exact_hash = bytes_hash(0, passage->text, passage->length);
-    struct memo *memo = &store->memos[exact_hash % BUCKETS];
-    if (memo->exact_hash == exact_hash &&
+    struct memo *memo = &store->memos[passage->hash % BUCKETS];
+    if (memo->exact_hash == passage->hash &&
         (!memo->message || memo->message->hash == memo->repeat_hash)) {
         message_count(store, memo->message);
         return;
     }
 
-    struct literal_use marks = passage_marks(store, passage);
-    autofree char *decoded =
-        marks.marks_code ? code_decoder_describe(store->decoder, passage->text) : NULL;
+    autofree char *decoded = passage_decode(store, passage);
     struct pattern *matches = patterns_matching_decoded(store, passage, decoded);
     for (struct pattern *pattern = matches; pattern; pattern = pattern->next_match)
         pattern->seen_unwrapped = true;
     struct message *message = NULL;
     if (matches)
         message = recognised_keep(store, passage, decoded, matches);
-    else if (decoded ||
-             (marks.marks_error && regex_search(store->error_line, passage->text, passage->length, 0)))
+    else if (decoded || passage_reports_error(store, passage))
         message = unrecognised_keep(store, passage, decoded);
     message_count(store, message);
     if (message || !matches)
-        *memo = (struct memo){exact_hash, message ? message->hash : 0, message};
+        *memo = (struct memo){passage->hash, message ? message->hash : 0, message};
 }
 
 void message_store_offer_joined(struct message_store *store, const struct passage *passage)
 {
     store->offered++;
-    autofree char *decoded = passage_marks(store, passage).marks_code
-                                 ? code_decoder_describe(store->decoder, passage->text)
-                                 : NULL;
+    autofree char *decoded = passage_decode(store, passage);
     struct pattern *matches = patterns_matching_decoded(store, passage, decoded);
     for (const struct pattern *pattern = matches; pattern; pattern = pattern->next_match)
         if (!pattern->seen_unwrapped) {

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <stdint.h>
+
 #include "log/literals.h"
 
 /* A line without its prefix, or the part of a very long line around a hit. */
 struct passage {
     const char *text;
     size_t length;
+    uint64_t hash; /* of the text */
     const char *file; /* lasts as long as the reader */
     size_t line;
-    const struct literal_hit *hits; /* only their ids mean anything here */
+    const struct literal_hit *hits;
     size_t hit_count;
 };

@@ -20,41 +20,50 @@ static const char prefix_pattern[] =
     "|\\([\\w:]+(?: \\w+)? pid=\\d+(?:, ip=[\\d.]+)?\\)"            /* Ray, vLLM */
     "|[a-z][\\w.-]*+ +\\|(?= )"                                     /* docker compose */
     "|#\\d+ \\d+\\.\\d+(?= )"                                       /* docker build */
-    "|[^\\t]{1,120}\\t[^\\t]{1,120}\\t(?=\\d{4}-\\d\\d-\\d\\dT)"    /* gh run view --log */
     "|##\\[(?:error|warning)\\]"                                    /* GitHub Actions */
     "){1,16}+";
 
+/* Each choice starts after a number's first digit, so that the search skips all other text. */
 static const char varying_pattern[] =
-    "0x[0-9a-fA-F]{9,}"                                /* longer than an error code */
-    "|\\d{4}[-/:]\\d\\d[-/:]\\d\\d(?!\\.\\d)"          /* a date, but no PCI address */
-    "|(?<!\\d)(?:\\d\\d-?\\d\\d )?\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?" /* a time */
-    "|(?<=\\w)\\[\\d+\\]|\\( *\\d{3,}\\)|==\\d+=="                   /* name[pid] */
-    "|(?:pid|PID|[Rr]ank|tid|[Pp]rocess)[ =:_]{0,2}\\d+";
+    "\\d(?:(?<=0)x[0-9a-fA-F]{9,}"                        /* longer than an error code */
+    "|\\d{3}[-/:]\\d\\d[-/:]\\d\\d(?!\\.\\d)"             /* a date, but no PCI address */
+    "|\\d(?:-?\\d\\d \\d\\d)?:\\d\\d:\\d\\d(?:[.,]\\d+)?" /* a time */
+    "|(?<=\\w\\[.)\\d*\\]|(?<=\\(.|\\( .)\\d{2,}\\)|(?<===.)\\d*==" /* process ids */
+    "|(?<=[pt]id[ =:].|PID[ =:].|pid: .|[Rr]ank.|[Rr]ank[ =:_].|rocess .)\\d*"
+    "|\\d*+(*SKIP)(*FAIL))";
+
+/* "gh run view --log" puts the job and the step before each timestamp. */
+static const char columns_pattern[] = "^[^\\t]*+\\t[^\\t]*+\\t(?=\\d{4}-\\d\\d-\\d\\dT)";
 
 struct prefix_rules {
-    struct regex *prefix, *varying;
+    struct regex *columns, *prefix, *varying;
 };
 
 struct prefix_rules *prefix_rules_new(void)
 {
     struct prefix_rules *rules = xmalloc(sizeof *rules);
-    *rules = (struct prefix_rules){regex_builtin(prefix_pattern), regex_builtin(varying_pattern)};
+    *rules = (struct prefix_rules){regex_builtin(columns_pattern), regex_builtin(prefix_pattern), regex_builtin(varying_pattern)};
     return rules;
 }
 
 void prefix_rules_free(struct prefix_rules *rules)
 {
+    regex_free(rules->columns);
     regex_free(rules->prefix);
     regex_free(rules->varying);
     free(rules);
 }
 
-size_t prefix_length(struct prefix_rules *rules, const char *text, size_t length)
+static size_t match_length(struct regex *regex, const char *text, size_t length)
 {
     size_t start, end;
-    return regex_search(rules->prefix, text, length, 0) && regex_span(rules->prefix, 0, &start, &end)
-               ? end
-               : 0;
+    return regex_search(regex, text, length, 0) && regex_span(regex, 0, &start, &end) ? end : 0;
+}
+
+size_t prefix_length(struct prefix_rules *rules, const char *text, size_t length)
+{
+    size_t columns = memchr(text, '\t', length) ? match_length(rules->columns, text, length) : 0;
+    return columns + match_length(rules->prefix, text + columns, length - columns);
 }
 
 static uint64_t hash_mix(uint64_t hash, uint64_t word)

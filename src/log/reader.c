@@ -103,11 +103,18 @@ static struct passage passage_cut(struct log_reader *reader, const struct line *
 
     /* What was found in the prefix, such as a host called "error", is not in the passage. */
     size_t kept = first;
-    for (size_t index = first; index < last; index++)
-        if (reader->hits[index].start >= start && reader->hits[index].end <= end)
-            reader->hits[kept++] = reader->hits[index];
-    return (struct passage){reader->passage, end - start,          reader->file,
-                            line->number,    reader->hits + first, kept - first};
+    for (const struct literal_hit *hit = reader->hits + first; hit < reader->hits + last; hit++)
+        if (hit->start >= start && hit->end <= end)
+            reader->hits[kept++] = (struct literal_hit){hit->id, hit->start - start, hit->end - start};
+    return (struct passage){
+        .text = reader->passage,
+        .length = end - start,
+        .hash = bytes_hash(0, reader->passage, end - start),
+        .file = reader->file,
+        .line = line->number,
+        .hits = reader->hits + first,
+        .hit_count = kept - first,
+    };
 }
 
 static void passage_offer(struct log_reader *reader, const struct passage *passage)
