@@ -64,6 +64,23 @@ static void stream_converted(FILE *stream, struct block *raw, iconv_t converter,
     }
 }
 
+/* What people attach to a thread in place of text. */
+static const char *block_unreadable_as(const struct block *block)
+{
+    static const char *const formats[][2] = {
+        {"\x1f\x8b\x08", "is compressed with gzip; unpack it first"},
+        {"\x28\xb5\x2f\xfd", "is compressed with zstd; unpack it first"},
+        {"\3757zXZ", "is compressed with xz; unpack it first"},
+        {"PK\3\4", "is a zip archive; unpack it first"},
+        {"\x89PNG", "is a picture, not text"},
+        {"\xff\xd8\xff", "is a picture, not text"},
+    };
+    for (size_t index = 0; index < ARRAY_LENGTH(formats); index++)
+        if (text_starts(block->bytes, formats[index][0]))
+            return formats[index][1];
+    return NULL;
+}
+
 bool input_stream(FILE *stream, const char *name, struct line_splitter *splitter,
                   struct error *error)
 {
@@ -71,6 +88,8 @@ bool input_stream(FILE *stream, const char *name, struct line_splitter *splitter
     block_fill(block, stream);
     if (ferror(stream))
         return error_set(error, "cannot read %s: %s", name, strerror(errno));
+    if (block_unreadable_as(block))
+        return error_set(error, "%s %s", name, block_unreadable_as(block));
 
     const char *encoding = text_marked_encoding(block->bytes, block->length);
     if (encoding) {

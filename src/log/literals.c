@@ -59,13 +59,15 @@ size_t literal_set_add(struct literal_set *set, const char *literal)
 {
     size_t length = strlen(literal);
     for (size_t id = 0; id < set->count; id++)
-        if (set->literals[id].length == length && strcasecmp(set->literals[id].text, literal) == 0) {
+        if (set->literals[id].length == length &&
+            strcasecmp(set->literals[id].text, literal) == 0) {
             set->literals[id].users++;
             set->filed = false;
             return id;
         }
     set->literals = xreallocarray(set->literals, set->count + 1, sizeof *set->literals);
-    set->literals[set->count] = (struct literal){.text = xstrdup(literal), .length = length, .users = 1};
+    set->literals[set->count] =
+        (struct literal){.text = xstrdup(literal), .length = length, .users = 1};
     set->filed = false;
     return set->count++;
 }

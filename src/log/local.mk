@@ -19,3 +19,14 @@ libdoctor_a_SOURCES += \
 	src/log/sightings.c src/log/sightings.h \
 	src/log/variants.c src/log/variants.h \
 	src/log/wrap.c src/log/wrap.h
+
+log_test_helpers = tests/lib/log.c tests/lib/log.h
+UNIT_TESTS += tests/unit/log_text.check tests/unit/log_facts.check tests/unit/log_codes.check
+tests_unit_log_text_check_SOURCES = tests/unit/log_text.c $(log_test_helpers)
+tests_unit_log_text_check_LDADD = $(UNIT_LDADD)
+tests_unit_log_facts_check_SOURCES = tests/unit/log_facts.c $(log_test_helpers)
+tests_unit_log_facts_check_LDADD = $(UNIT_LDADD)
+tests_unit_log_codes_check_SOURCES = tests/unit/log_codes.c $(log_test_helpers)
+tests_unit_log_codes_check_LDADD = $(UNIT_LDADD)
+E2E_TESTS += tests/e2e/logs.sh
+EXTRA_DIST += benchmarks/explain

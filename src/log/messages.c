@@ -9,6 +9,7 @@
 
 enum {
     KEPT_PER_PATTERN = 5,
+    KEPT_IN_ALL = 4000, /* and then one for each pattern that has none */
     KEPT_UNRECOGNISED = 10,
     BUCKETS = 4096,
 };
@@ -18,10 +19,23 @@ static const struct error_mark {
     const char *text;
     bool exact_case;
 } error_marks[] = {
-    {"error: ", false}, {"error]", false}, {"error!", false}, {"exception: ", false},
-    {"fatal: ", false}, {"panic: ", false}, {"failed to ", false}, {"failed with ", false},
-    {"what(): ", false}, {"core dumped", false}, {"segmentation fault", false},
-    {"abort was called", false}, {"ERROR ", true}, {"ERROR:", true}, {"ERROR|", true}, {"*ERROR*", true}, {"FATAL ", true},
+    {"error: ", false},
+    {"error]", false},
+    {"error!", false},
+    {"exception: ", false},
+    {"fatal: ", false},
+    {"panic: ", false},
+    {"failed to ", false},
+    {"failed with ", false},
+    {"what(): ", false},
+    {"core dumped", false},
+    {"segmentation fault", false},
+    {"abort was called", false},
+    {"ERROR ", true},
+    {"ERROR:", true},
+    {"ERROR|", true},
+    {"*ERROR*", true},
+    {"FATAL ", true},
 };
 
 struct message {
@@ -30,7 +44,7 @@ struct message {
     const char *file;
     size_t line, count, omitted;
     size_t order, last_seen; /* in passages offered */
-    struct message *next; /* in its bucket */
+    struct message *next;    /* in its bucket */
 };
 
 struct pattern {
@@ -222,7 +236,7 @@ static struct message *recognised_keep(struct message_store *store, const struct
     for (struct message *message = *bucket; least_kept && message; message = message->next)
         if (message->hash == hash)
             return message;
-    if (least_kept == KEPT_PER_PATTERN) {
+    if (least_kept == KEPT_PER_PATTERN || (least_kept && store->message_count >= KEPT_IN_ALL)) {
         matches->latest->omitted++;
         return NULL;
     }
@@ -315,7 +329,8 @@ static void messages_report(struct message *messages, size_t count, bool recogni
         if (!message->text)
             continue;
         cJSON *entry = report_add_message(report, "log", NULL, message->text);
-        json_set_number(entry, "count", json_number(entry, "count", 1) - 1 + (double)message->count);
+        json_set_number(entry, "count",
+                        json_number(entry, "count", 1) - 1 + (double)message->count);
         if (json_get(entry, "line"))
             continue;
         json_set_text(entry, "file", message->file);
@@ -334,7 +349,8 @@ void message_store_report(const struct message_store *store, cJSON *report)
         xcalloc(store->message_count + KEPT_UNRECOGNISED, sizeof *sorted);
     size_t count = 0;
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)
-        for (const struct message *message = store->buckets[bucket]; message; message = message->next)
+        for (const struct message *message = store->buckets[bucket]; message;
+             message = message->next)
             sorted[count++] = *message;
     messages_report(sorted, count, true, report);
     memcpy(sorted, store->unrecognised, sizeof store->unrecognised);

@@ -9,7 +9,8 @@ struct message_store;
 
 /* Adds the literals that it needs to `literals`, which must outlive it, as must `prefixes`. */
 struct message_store *message_store_new(const struct database *database,
-                                        struct literal_set *literals, struct prefix_rules *prefixes);
+                                        struct literal_set *literals,
+                                        struct prefix_rules *prefixes);
 void message_store_free(struct message_store *store);
 
 void message_store_offer(struct message_store *store, const struct passage *passage);

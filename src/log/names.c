@@ -16,9 +16,9 @@ static const char model_pattern[] =
     "|\\b(Max|Flex) ?(1\\d{2,3}[A-Z]{0,2})\\b(?<!Max 1\\d00)|\\bGPU (Max) (\\d{4}[A-Z]{0,2})\\b"
     "|\\b(U?HD)(?: Graphics)? ?(P?[5-7]\\d\\d)\\b)";
 
-static const char *const model_cues[] = {"arc a", "arc b",  "arc p", "arc-",    "arc(", "arc\u2122",
-                                         "Max 1", "Flex 1", "UHD 6", "UHD 7",   "UHD7", "UHD6",
-                                         "HD Graphics",     "intel a", "intel b", NULL};
+static const char *const model_cues[] = {
+    "arc a", "arc b", "arc p", "arc-", "arc(",        "arc\u2122", "Max 1",   "Flex 1",
+    "UHD 6", "UHD 7", "UHD7",  "UHD6", "HD Graphics", "intel a",   "intel b", NULL};
 
 struct model {
     char *key;

@@ -8,7 +8,7 @@
 struct passage {
     const char *text;
     size_t length;
-    uint64_t hash; /* of the text */
+    uint64_t hash;    /* of the text */
     const char *file; /* lasts as long as the reader */
     size_t line;
     const struct literal_hit *hits;

@@ -10,24 +10,24 @@
 
 static const char prefix_pattern[] =
     "^(?:[ \\t]+"
-    "|>+|```(?:[a-z]*$)?"                                           /* Markdown */
-    "|" TIMESTAMP " [\\w.-]+ (?:kernel|[\\w.@-]+\\[\\d+\\]):(?= )"  /* journalctl, syslog */
-    "|" TIMESTAMP "(?: std(?:out|err) [FP])?(?: [|-])?(?= |$)"      /* CI, Kubernetes */
-    "|\\[" TIMESTAMP "(?: \\d{4})?\\]:?"                            /* Jenkins, dmesg -T */
-    "|(?:<\\d>)?\\[ *\\d+\\.\\d{3,6}\\](?:\\[ *[TC]\\d+\\])?"       /* dmesg */
-    "|kernel:(?= )|kern +:\\w+ *:"                                  /* dmesg -x */
-    "|\\[(?i:rank ?|default)\\d+\\]:?|\\[\\d+,\\d+\\]<std\\w+>:"    /* torchrun, MPI */
-    "|\\([\\w:]+(?: \\w+)? pid=\\d+(?:, ip=[\\d.]+)?\\)"            /* Ray, vLLM */
-    "|[a-z][\\w.-]*+ +\\|(?= )"                                     /* docker compose */
-    "|#\\d+ \\d+\\.\\d+(?= )"                                       /* docker build */
-    "|##\\[(?:error|warning)\\]"                                    /* GitHub Actions */
+    "|>+|```(?:[a-z]*$)?"                                          /* Markdown */
+    "|" TIMESTAMP " [\\w.-]+ (?:kernel|[\\w.@-]+\\[\\d+\\]):(?= )" /* journalctl, syslog */
+    "|" TIMESTAMP "(?: std(?:out|err) [FP])?(?: [|-])?(?= |$)"     /* CI, Kubernetes */
+    "|\\[" TIMESTAMP "(?: \\d{4})?\\]:?"                           /* Jenkins, dmesg -T */
+    "|(?:<\\d>)?\\[ *\\d+\\.\\d{3,6}\\](?:\\[ *[TC]\\d+\\])?"      /* dmesg */
+    "|kernel:(?= (?!\\d\\.))|kern +:\\w+ *:"                       /* dmesg -x */
+    "|\\[(?i:rank ?|default)\\d+\\]:?|\\[\\d+,\\d+\\]<std\\w+>:"   /* torchrun, MPI */
+    "|\\([\\w:]+(?: \\w+)? pid=\\d+(?:, ip=[\\d.]+)?\\)"           /* Ray, vLLM */
+    "|[a-z][\\w.-]*+ +\\|(?= )"                                    /* docker compose */
+    "|#\\d+ \\d+\\.\\d+(?= )"                                      /* docker build */
+    "|##\\[(?:error|warning)\\]"                                   /* GitHub Actions */
     "){1,16}+";
 
 /* Each choice starts after a number's first digit, so that the search skips all other text. */
 static const char varying_pattern[] =
-    "\\d(?:(?<=0)x[0-9a-fA-F]{9,}"                        /* longer than an error code */
-    "|\\d{3}[-/:]\\d\\d[-/:]\\d\\d(?!\\.\\d)"             /* a date, but no PCI address */
-    "|\\d(?:-?\\d\\d \\d\\d)?:\\d\\d:\\d\\d(?:[.,]\\d+)?" /* a time */
+    "\\d(?:(?<=0)x[0-9a-fA-F]{9,}"                                  /* longer than an error code */
+    "|\\d{3}[-/:]\\d\\d[-/:]\\d\\d(?!\\.\\d)"                       /* a date, but no PCI address */
+    "|\\d(?:-?\\d\\d \\d\\d)?:\\d\\d:\\d\\d(?:[.,]\\d+)?"           /* a time */
     "|(?<=\\w\\[.)\\d*\\]|(?<=\\(.|\\( .)\\d{2,}\\)|(?<===.)\\d*==" /* process ids */
     "|(?<=[pt]id[ =:].|PID[ =:].|pid: .|[Rr]ank.|[Rr]ank[ =:_].|rocess .)\\d*"
     "|\\d*+(*SKIP)(*FAIL))";
@@ -42,7 +42,8 @@ struct prefix_rules {
 struct prefix_rules *prefix_rules_new(void)
 {
     struct prefix_rules *rules = xmalloc(sizeof *rules);
-    *rules = (struct prefix_rules){regex_builtin(columns_pattern), regex_builtin(prefix_pattern), regex_builtin(varying_pattern)};
+    *rules = (struct prefix_rules){regex_builtin(columns_pattern), regex_builtin(prefix_pattern),
+                                   regex_builtin(varying_pattern)};
     return rules;
 }
 

@@ -12,11 +12,15 @@
 #include "report/report.h"
 #include "util/text.h"
 
+#define FORM_HEADING "### "
+#define KERNEL_QUESTION "uname -r"
+
 enum {
     /* Of a longer line, only what lies around each hit is examined and quoted. */
     LONGEST_PASSAGE = 1500,
     EXCERPT_BEFORE = 300,
     EXCERPT_AFTER = 500,
+    LONGEST_HEADING = 80,
 };
 
 struct log_reader {
@@ -30,6 +34,7 @@ struct log_reader {
     struct wrapped wrapped;
     struct literal_hit *hits; /* of the line at hand */
     size_t hit_count, hit_capacity;
+    char heading[LONGEST_HEADING]; /* whose answer is still to come, or "" */
     char passage[LONGEST_PASSAGE + 1];
 };
 
@@ -42,6 +47,8 @@ struct log_reader *log_reader_new(const struct database *database, cJSON *report
     reader->prefixes = prefix_rules_new();
     reader->messages = message_store_new(database, reader->literals, reader->prefixes);
     reader->facts = fact_finder_new(database, reader->literals);
+    literal_set_add(reader->literals, FORM_HEADING);
+    literal_set_add(reader->literals, KERNEL_QUESTION);
     return reader;
 }
 
@@ -83,7 +90,8 @@ static bool hits_find(struct log_reader *reader, const char *text, size_t length
     return true;
 }
 
-/* The text from `start` to `end` less the blanks around it, with the hits from `first` to `last`. */
+/* The text from `start` to `end` less the blanks around it, with the hits from `first` to `last`.
+ */
 static struct passage passage_cut(struct log_reader *reader, const struct line *line, size_t start,
                                   size_t end, size_t first, size_t last)
 {
@@ -105,7 +113,8 @@ static struct passage passage_cut(struct log_reader *reader, const struct line *
     size_t kept = first;
     for (const struct literal_hit *hit = reader->hits + first; hit < reader->hits + last; hit++)
         if (hit->start >= start && hit->end <= end)
-            reader->hits[kept++] = (struct literal_hit){hit->id, hit->start - start, hit->end - start};
+            reader->hits[kept++] =
+                (struct literal_hit){hit->id, hit->start - start, hit->end - start};
     return (struct passage){
         .text = reader->passage,
         .length = end - start,
@@ -121,6 +130,12 @@ static void passage_offer(struct log_reader *reader, const struct passage *passa
 {
     message_store_offer(reader->messages, passage);
     fact_finder_offer(reader->facts, passage);
+    if (text_starts(passage->text, FORM_HEADING)) {
+        const char *heading = passage->text + strlen(FORM_HEADING);
+        snprintf(reader->heading, LONGEST_HEADING, "%.*s", (int)strcspn(heading, "[(&"), heading);
+    } else if (text_ends(passage->text, KERNEL_QUESTION)) {
+        snprintf(reader->heading, LONGEST_HEADING, "Kernel");
+    }
 }
 
 /* Cuts between words where it can: redaction would not know half a path or token for what it is. */
@@ -151,19 +166,37 @@ static void long_line_read(struct log_reader *reader, const struct line *line)
     }
 }
 
-static void wrapped_read(struct log_reader *reader)
+/* False for a text, made of several lines, that is too long or holds no literal. */
+static bool passage_assemble(struct log_reader *reader, const char *text, size_t length,
+                             size_t number, struct passage *passage)
 {
-    const struct wrapped *wrapped = &reader->wrapped;
-    struct line line = {wrapped->text.data, wrapped->text.length, .number = wrapped->first_line};
-    if (line.length > LONGEST_PASSAGE || !hits_find(reader, line.text, line.length))
+    struct line line = {text, length, .number = number};
+    if (length > LONGEST_PASSAGE || !hits_find(reader, text, length))
+        return false;
+    *passage = passage_cut(reader, &line, 0, length, 0, reader->hit_count);
+    return true;
+}
+
+/* A bug report's form puts a field's name and its value on lines of their own. */
+static void answer_read(struct log_reader *reader, const struct line *line)
+{
+    size_t prefix = prefix_length(reader->prefixes, line->text, line->length);
+    if (prefix == line->length)
         return;
-    struct passage passage = passage_cut(reader, &line, 0, line.length, 0, reader->hit_count);
-    message_store_offer_joined(reader->messages, &passage);
+    char field[2 * LONGEST_HEADING + LINE_PADDING] = "";
+    snprintf(field, 2 * LONGEST_HEADING, "%s: %.*s", reader->heading, LONGEST_HEADING - 3,
+             line->text + prefix);
+    *reader->heading = '\0';
+    struct passage passage;
+    if (passage_assemble(reader, field, strlen(field), line->number, &passage))
+        fact_finder_offer(reader->facts, &passage);
 }
 
 static void line_read(const struct line *line, void *context)
 {
     struct log_reader *reader = context;
+    if (*reader->heading)
+        answer_read(reader, line);
     if (hits_find(reader, line->text, line->length)) {
         if (line->length > LONGEST_PASSAGE) {
             long_line_read(reader, line);
@@ -173,8 +206,12 @@ static void line_read(const struct line *line, void *context)
             passage_offer(reader, &passage);
         }
     }
-    if (wrapped_extend(&reader->wrapped, reader->prefixes, line))
-        wrapped_read(reader);
+    struct wrapped *wrapped = &reader->wrapped;
+    struct passage joined;
+    if (wrapped_extend(wrapped, reader->prefixes, line) &&
+        passage_assemble(reader, wrapped->text.data, wrapped->text.length, wrapped->first_line,
+                         &joined))
+        message_store_offer_joined(reader->messages, &joined);
 }
 
 static bool stream_read(struct log_reader *reader, FILE *stream, const char *name,
@@ -186,6 +223,7 @@ static bool stream_read(struct log_reader *reader, FILE *stream, const char *nam
     cJSON_AddItemToArray(reader->file_names, copy);
     reader->file = copy->valuestring;
     wrapped_close(&reader->wrapped);
+    *reader->heading = '\0';
 
     struct line_splitter *splitter = line_splitter_new(line_read, reader);
     bool complete = input_stream(stream, name, splitter, error);

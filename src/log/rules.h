@@ -39,7 +39,7 @@ struct rule {
     /* Below WEIGHT_LISTED, sentences of advice, requirements and history are passed over. */
     enum weight weight;
     const char *fact;
-    const char *value;                           /* group 1 if NULL; "true" and "false" are truths */
+    const char *value; /* group 1 if NULL; "true" and "false" are truths */
     void (*apply)(struct rule_context *context); /* instead of setting `fact` */
 };
 

@@ -10,12 +10,17 @@
 #define HEX4 "([0-9a-fA-F]{4})\\b"
 #define MARK "(?:\\(R\\)|\\(TM\\)|\u00ae|\u2122)?"
 /* The driver's names for GPUs; the platform "Intel(R) OpenCL HD Graphics" is none. */
-#define GPU_NAME \
-    "(Intel" MARK " (?:Arc" MARK "(?: Pro)?(?: [AB]?\\d{2,3}[A-Z]?(?:/A50| LP)?)? (?:Graphics|GPU)" \
-    "|Data Center GPU (?:Max|Flex) \\d+[A-Z]{0,2}|Iris" MARK " (?:Xe(?: MAX)?|Plus|Pro) Graphics(?: \\d{3}\\b)?" \
-    "|(?:Gen\\d+ )?U?HD Graphics(?: P?\\d{3,4}\\b)?|Graphics(?! (?:Compiler|Driver|Command|Software|Control|Compute|Memory))))" \
+#define GPU_NAME                                                       \
+    "(Intel" MARK " (?:Arc" MARK                                       \
+    "(?: Pro)?(?: [AB]?\\d{2,3}[A-Z]?(?:/A50| LP)?)? (?:Graphics|GPU)" \
+    "|Data Center GPU (?:Max|Flex) \\d+[A-Z]{0,2}|Iris" MARK           \
+    " (?:Xe(?: MAX)?|Plus|Pro) Graphics(?: \\d{3}\\b)?"                \
+    "|(?:Gen\\d+ )?U?HD Graphics(?: P?\\d{3,4}\\b)?|Graphics(?! "      \
+    "(?:Compiler|Driver|Command|Software|Control|Compute|Memory))))"   \
     "(?: \\[0x([0-9a-f]{4})\\])?"
-#define GPU_CUES "Intel(R) Arc|Intel(R) Iris|Intel(R) Graphics|Intel(R) UHD|Intel(R) HD|Intel(R) Gen|Intel(R) Data Center"
+#define GPU_CUES                                                                                   \
+    "Intel(R) Arc|Intel(R) Iris|Intel(R) Graphics|Intel(R) UHD|Intel(R) HD|Intel(R) Gen|Intel(R) " \
+    "Data Center"
 
 enum {
     LISTING_GAP = 2,
@@ -40,7 +45,8 @@ static void address_read(const struct rule_context *context, unsigned group, str
         snprintf(seen->address, sizeof seen->address, "%s", address);
     /* Where every integrated GPU sits; a virtual machine may put a card there, and then say so. */
     if (text_is(seen->address, "0000:00:02.0"))
-        seen->variants = variants_narrowed(seen->variants, variants_of_kind(context->database, false));
+        seen->variants =
+            variants_narrowed(seen->variants, variants_of_kind(context->database, false));
 }
 
 /* Whether the group gave an id that the table knows. */
@@ -61,7 +67,8 @@ static void device_note(struct rule_context *context, const struct sighting *see
 /* The device that the line at hand, or one at most `lines` before it, showed. */
 static struct sighting *device_recent(const struct rule_context *context, size_t lines)
 {
-    return rule_follows(context, context->memory.device_line, lines) ? context->memory.device : NULL;
+    return rule_follows(context, context->memory.device_line, lines) ? context->memory.device
+                                                                     : NULL;
 }
 
 static void device_claim(struct rule_context *context, size_t lines, const char *fact, cJSON *value)
@@ -89,7 +96,8 @@ static void listed_read(struct rule_context *context)
     group_copy(context, 6, ip_version, sizeof ip_version);
     seen.variants = name_table_variants(context->names, seen.name);
     if (*ip_version)
-        seen.variants = variants_narrowed(seen.variants, variants_with(context->database, "ip_version", ip_version));
+        seen.variants = variants_narrowed(
+            seen.variants, variants_with(context->database, "ip_version", ip_version));
     product_read(context, 4, &seen);
     product_read(context, 5, &seen);
 
@@ -105,7 +113,8 @@ static void listed_read(struct rule_context *context)
     memory->device_index = position;
     device_note(context, &seen);
     if (text_among(api, "level_zero", "opencl"))
-        device_claim(context, 0, *api == 'l' ? "device.level_zero" : "device.opencl", cJSON_CreateTrue());
+        device_claim(context, 0, *api == 'l' ? "device.level_zero" : "device.opencl",
+                     cJSON_CreateTrue());
 }
 
 static void named_read(struct rule_context *context)
@@ -148,7 +157,8 @@ static void kernel_device_read(struct rule_context *context)
     struct sighting seen = {.variants = variants_any()};
     group_copy(context, 3, firmware, sizeof firmware);
     if (*firmware)
-        seen.variants = variants_narrowed(seen.variants, variants_with(context->database, "guc_firmware", firmware));
+        seen.variants = variants_narrowed(
+            seen.variants, variants_with(context->database, "guc_firmware", firmware));
     address_read(context, 1, &seen);
     product_read(context, 2, &seen);
     device_note(context, &seen);
@@ -184,14 +194,16 @@ static void truth_detail_read(struct rule_context *context)
 static void memory_detail_read(struct rule_context *context)
 {
     autofree char *mebibytes = regex_group(context->match, 1);
-    device_claim(context, 0, context->rule->fact, cJSON_CreateNumber(strtod(mebibytes, NULL) * MIB));
+    device_claim(context, 0, context->rule->fact,
+                 cJSON_CreateNumber(strtod(mebibytes, NULL) * MIB));
 }
 
 /* lspci -k prints "Kernel modules" after "Kernel driver in use", or alone when none is bound. */
 static void bound_driver_read(struct rule_context *context)
 {
     autofree char *driver = regex_group(context->match, 1);
-    device_claim(context, DETAIL_LINES, "device.driver", driver ? json_new_text(driver) : cJSON_CreateNull());
+    device_claim(context, DETAIL_LINES, "device.driver",
+                 driver ? json_new_text(driver) : cJSON_CreateNull());
     device_forget(context);
 }
 
@@ -211,14 +223,16 @@ struct mention_context {
     struct sentence sentence;
 };
 
-static void mention_note(const char *name, enum name_kind kind, struct variants variants, void *data)
+static void mention_note(const char *name, enum name_kind kind, struct variants variants,
+                         void *data)
 {
     const struct mention_context *mention = data;
     struct rule_context *context = mention->context;
     if (!sentence_is_hearsay(context->hearsay, mention->sentence))
         sightings_mention(context->sightings, name, kind, variants, context->where);
     if (kind == NAME_MODEL)
-        claim_value(context->claims, "sign.intel", cJSON_CreateTrue(), WEIGHT_LISTED, context->where);
+        claim_value(context->claims, "sign.intel", cJSON_CreateTrue(), WEIGHT_LISTED,
+                    context->where);
 }
 
 void rule_read_mentions(struct rule_context *context)
@@ -241,39 +255,53 @@ const struct rule device_rules[] = {
      "(?:(?!)())?(?:(?: \\(\\d+GB\\))?[ |]+([123]\\d\\.\\d+)[.|])?",
      WEIGHT_LISTED, .apply = listed_read},
     {"DeviceProperties(",
-     "(?:()\\[(\\d+)\\]:? )?_\\w*DeviceProperties\\(name='" GPU_NAME "(?:.*?device_id=0x([0-9A-Fa-f]{3,4})\\b)?",
+     "(?:()\\[(\\d+)\\]:? )?_\\w*DeviceProperties\\(name='" GPU_NAME
+     "(?:.*?device_id=0x([0-9A-Fa-f]{3,4})\\b)?",
      WEIGHT_LISTED, .apply = listed_read},
     {GPU_CUES, "\\b(GPU|Device #) ?(\\d+): " GPU_NAME, WEIGHT_LISTED, .apply = listed_read},
     {GPU_CUES, "^(?:[| \\d]*Device Name|\\*)[:\\s]+" GPU_NAME, WEIGHT_LISTED, .apply = named_read},
     {GPU_CUES, "(?=Intel\\(R\\))" GPU_NAME, WEIGHT_STATED, .apply = named_read},
-    {"Device Name  ", "^Device Name  +Intel", WEIGHT_LISTED, "device.opencl", NULL, truth_detail_read},
-    {"Level-Zero", "platform_name='[^']*Level-Zero", WEIGHT_LISTED, "device.level_zero", NULL, truth_detail_read},
-    {"_fp64=", "\\b(?:has|support)_fp64=([01])", WEIGHT_LISTED, "device.fp64_advertised", NULL, truth_detail_read},
-    {"total_memory=", "\\btotal_memory=(\\d{1,7})MB", WEIGHT_LISTED, "device.memory_bytes", NULL, memory_detail_read},
-    {"PCI BDF Address|PCI bus info", "PCI (?:BDF Address: |bus info \\(KHR\\) +PCI-E, )" ADDRESS, WEIGHT_LISTED,
-     .apply = address_detail_read},
-    {"PCI Device ID", "PCI Device ID: 0x([0-9a-f]{3,4})\\b", WEIGHT_LISTED, .apply = product_detail_read},
+    {"Device Name  ", "^Device Name  +Intel", WEIGHT_LISTED, "device.opencl", NULL,
+     truth_detail_read},
+    {"Level-Zero", "platform_name='[^']*Level-Zero", WEIGHT_LISTED, "device.level_zero", NULL,
+     truth_detail_read},
+    {"_fp64=", "\\b(?:has|support)_fp64=([01])", WEIGHT_LISTED, "device.fp64_advertised", NULL,
+     truth_detail_read},
+    {"total_memory=", "\\btotal_memory=(\\d{1,7})MB", WEIGHT_LISTED, "device.memory_bytes", NULL,
+     memory_detail_read},
+    {"PCI BDF Address|PCI bus info", "PCI (?:BDF Address: |bus info \\(KHR\\) +PCI-E, )" ADDRESS,
+     WEIGHT_LISTED, .apply = address_detail_read},
+    {"PCI Device ID", "PCI Device ID: 0x([0-9a-f]{3,4})\\b", WEIGHT_LISTED,
+     .apply = product_detail_read},
 
     {"compatible controller|Display controller|3D controller",
-     "(?:" ADDRESS " )?(?:VGA compatible|Display|3D) controller(?: \\[03\\w\\w\\])?: Intel Corporation "
+     "(?:" ADDRESS
+     " )?(?:VGA compatible|Display|3D) controller(?: \\[03\\w\\w\\])?: Intel Corporation "
      "(.+?)(?:(?:(?<=Device) | \\[8086:)" HEX4 "\\]?)?(?: \\((?:rev|prog-if) .*)?$",
      WEIGHT_LISTED, .apply = pci_device_read},
-    {"Kernel driver in use|Kernel modules:", "^Kernel (?:driver in use: (i915|xe|vfio-pci)$|modules: (?:i915|xe)\\b)",
-     WEIGHT_FINAL, .apply = bound_driver_read},
-    {"BAR 2: current size", "^BAR 2: current size: (\\d{1,4}[MG]B)", WEIGHT_LISTED, .apply = bar_read},
+    {"Kernel driver in use|Kernel modules:",
+     "^Kernel (?:driver in use: (i915|xe|vfio-pci)$|modules: (?:i915|xe)\\b)", WEIGHT_FINAL,
+     .apply = bound_driver_read},
+    {"BAR 2: current size", "^BAR 2: current size: (\\d{1,4}[MG]B)", WEIGHT_LISTED,
+     .apply = bar_read},
 
     {"i915 0000:|xe 0000:|i915-0000:|Initialized i915|Initialized xe",
      "(?:\\b(?:i915|xe)[ -]|Initialized (?:i915|xe) [\\d. ]+ for )" ADDRESS
      "(?:.*?(?:\\(device ID|graphics device) " HEX4 "|.*?/((?:dg2|pvc|mtl|bmg|lnl|ptl)_guc))?",
      WEIGHT_LISTED, .apply = kernel_device_read},
-    {"i915 0000:|xe 0000:", "\\b(i915|xe) \\S+: \\[drm\\]", WEIGHT_LISTED, "device.driver", NULL, text_detail_read},
-    {"probe with driver|probe of 0000:", "(?:i915|xe)\\b.*probe (?:with driver|of) \\S+ failed", WEIGHT_LISTED,
-     "device.driver", NULL, text_detail_read},
-    {"Initialized i915|Initialized xe", "Initialized (i915|xe) ", WEIGHT_FINAL, "device.driver", NULL, text_detail_read},
-    {"GuC firmware", "GuC firmware (?:from )?\\S+ version " VERSION, WEIGHT_LISTED, "device.guc_version", NULL, text_detail_read},
-    {"HuC firmware", "HuC firmware (?:from )?\\S+ version " VERSION, WEIGHT_LISTED, "device.huc_version", NULL, text_detail_read},
+    {"i915 0000:|xe 0000:", "\\b(i915|xe) \\S+: \\[drm\\]", WEIGHT_LISTED, "device.driver", NULL,
+     text_detail_read},
+    {"probe with driver|probe of 0000:", "(?:i915|xe)\\b.*probe (?:with driver|of) \\S+ failed",
+     WEIGHT_LISTED, "device.driver", NULL, text_detail_read},
+    {"Initialized i915|Initialized xe", "Initialized (i915|xe) ", WEIGHT_FINAL, "device.driver",
+     NULL, text_detail_read},
+    {"GuC firmware", "GuC firmware (?:from )?\\S+ version " VERSION, WEIGHT_LISTED,
+     "device.guc_version", NULL, text_detail_read},
+    {"HuC firmware", "HuC firmware (?:from )?\\S+ version " VERSION, WEIGHT_LISTED,
+     "device.huc_version", NULL, text_detail_read},
     {"8086:|8086&DEV_|deviceId: ",
-     "^(?!Subsystem)(?:.*?" ADDRESS ")?.*?(?:\\b8086:|VEN_8086&DEV_|Unknown device: deviceId: )" HEX4, WEIGHT_STATED,
-     .apply = pci_id_read},
+     "^(?!Subsystem)(?:.*?" ADDRESS
+     ")?.*?(?:\\b8086:|VEN_8086&DEV_|Unknown device: deviceId: )" HEX4,
+     WEIGHT_STATED, .apply = pci_id_read},
     {0},
 };

@@ -79,7 +79,8 @@ void sightings_mention(struct sightings *sightings, const char *name, enum name_
     struct sighting *mention = &sightings->mentions[kind][!discrete];
     struct variants both = variants_both(mention->variants, variants);
     if (!mention->file) {
-        *mention = (struct sighting){.variants = variants, .file = where->file, .line = where->line};
+        *mention =
+            (struct sighting){.variants = variants, .file = where->file, .line = where->line};
         snprintf(mention->name, sizeof mention->name, "%s", name);
     } else if (variants_empty(both) || !*mention->name) {
         mention->variants = variants_either(mention->variants, variants);

@@ -11,7 +11,7 @@ enum {
 };
 
 /* Visits the table's rows, with their positions. */
-#define rows_each(row, index, database)                                      \
+#define rows_each(row, index, database)                                        \
     for (const cJSON *row = json_first(database_table(database, "platforms")); \
          (row) && (index) < UNLISTED_ROW; (row) = (row)->next, (index)++)
 
@@ -92,7 +92,8 @@ struct variants variants_of_kind(const struct database *database, bool discrete)
 const char *variants_only(const struct database *database, struct variants set)
 {
     size_t index = 0;
-    rows_each(row, index, database) {
+    rows_each(row, index, database)
+    {
         struct variants single = {0};
         variants_put(&single, index, true);
         if (variants_equal(set, single))
@@ -106,7 +107,8 @@ const cJSON *variants_share(const struct database *database, struct variants set
 {
     const cJSON *shared = NULL;
     size_t index = 0;
-    rows_each(row, index, database) {
+    rows_each(row, index, database)
+    {
         const cJSON *value = json_get(row, column);
         if (!variants_have(set, index))
             continue;

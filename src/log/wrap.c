@@ -2,42 +2,46 @@
 
 #include <string.h>
 
-enum line_break {
-    BREAK_NONE,
-    BREAK_AT_MARGIN, /* the console was full, perhaps in the middle of a word */
-    BREAK_AT_SPACE,  /* PowerShell wraps an error between words, and keeps the space */
-    BREAK_IN_ABORT,  /* the runtime names the source file on the next line */
-    BREAK_IN_KERNEL, /* dmesg indents the rest of a message */
-};
-
 enum {
     MOST_LINES = 6,
     LONGEST_LINE = 300,
     SHORTEST_WRAPPED = 40,
+    NARROW_CONSOLE = 80,
+    WIDE_CONSOLE = 120,
 };
 
-static bool line_ends(const struct line *line, const char *end)
+static bool text_ends_at(const char *text, size_t length, const char *end)
 {
-    return line->length >= strlen(end) &&
-           memcmp(line->text + line->length - strlen(end), end, strlen(end)) == 0;
+    return length >= strlen(end) && memcmp(text + length - strlen(end), end, strlen(end)) == 0;
 }
 
 static enum line_break line_break_after(const struct line *line)
 {
     if (line->length > LONGEST_LINE || line->from)
         return BREAK_NONE;
-    if (line_ends(line, "line in file:"))
+    size_t visible = line->length;
+    while (visible && line->text[visible - 1] == ' ')
+        visible--;
+    if (text_ends_at(line->text, visible, "line in file:"))
         return BREAK_IN_ABORT;
-    if (line->length < SHORTEST_WRAPPED)
+    if (visible < SHORTEST_WRAPPED)
         return BREAK_NONE;
-    if (line_ends(line, " "))
-        return BREAK_AT_SPACE;
     /* Of the drivers' messages only the force_probe ones are broken, at these words. */
-    if (line_ends(line, " in this") || line_ends(line, " supported"))
+    if (text_ends_at(line->text, visible, "in this") ||
+        text_ends_at(line->text, visible, "officially supported"))
         return BREAK_IN_KERNEL;
     /* PowerShell leaves the last column of the usual 80 or 120 free. */
     size_t width = line->length + line->length % 2;
-    return width == 80 || width == 120 ? BREAK_AT_MARGIN : BREAK_NONE;
+    if (width == NARROW_CONSOLE || width == WIDE_CONSOLE)
+        return BREAK_AT_MARGIN;
+    return visible + 1 == line->length ? BREAK_AT_SPACE : BREAK_NONE;
+}
+
+/* A word that would have fitted on the line before was not wrapped. */
+static bool word_overflows(size_t last_length, const char *word)
+{
+    size_t width = last_length < NARROW_CONSOLE ? NARROW_CONSOLE : WIDE_CONSOLE;
+    return *word != ' ' && last_length + strcspn(word, " ") + 2 >= width;
 }
 
 static void wrapped_append(struct wrapped *wrapped, const char *text, size_t length)
@@ -59,7 +63,11 @@ static bool wrapped_join(struct wrapped *wrapped, struct prefix_rules *prefixes,
         skipped = prefix_length(prefixes, line->text, line->length);
         if (wrapped->open_break == BREAK_IN_ABORT && !strpbrk(line->text + skipped, "/\\"))
             return false;
-        buffer_add(&wrapped->text, " ");
+        if (!text_ends_at(wrapped->text.data, wrapped->text.length, " "))
+            buffer_add(&wrapped->text, " ");
+    } else if (wrapped->open_break == BREAK_AT_SPACE &&
+               !word_overflows(wrapped->last_length, line->text)) {
+        return false;
     } else if (line->length >= 8 && memcmp(line->text, wrapped->text.data, 8) == 0) {
         /* A line that starts as the last one did is another record of the same logger. */
         return false;
@@ -72,6 +80,7 @@ bool wrapped_extend(struct wrapped *wrapped, struct prefix_rules *prefixes, cons
 {
     bool joined = wrapped_join(wrapped, prefixes, line);
     wrapped->open_break = line_break_after(line);
+    wrapped->last_length = line->length;
     if (wrapped->open_break && !joined) {
         buffer_truncate(&wrapped->text, 0);
         wrapped->first_line = line->number;

@@ -5,15 +5,24 @@
 #include "log/prefix.h"
 #include "util/buffer.h"
 
+enum line_break {
+    BREAK_NONE,
+    BREAK_AT_MARGIN, /* the console was full, perhaps in the middle of a word */
+    BREAK_AT_SPACE,  /* PowerShell wraps an error between words, and keeps the space */
+    BREAK_IN_ABORT,  /* the runtime names the source file on the next line */
+    BREAK_IN_KERNEL, /* dmesg indents the rest of a message */
+};
+
 /* Start from {0}. */
 struct wrapped {
     struct buffer text; /* followed by LINE_PADDING bytes */
-    size_t first_line;
+    size_t first_line, last_length;
     unsigned line_count;
-    int open_break; /* how the last line may continue */
+    enum line_break open_break; /* how the last line may continue */
 };
 
 /* Whether `wrapped->text` now holds this line joined to those before it. */
-bool wrapped_extend(struct wrapped *wrapped, struct prefix_rules *prefixes, const struct line *line);
+bool wrapped_extend(struct wrapped *wrapped, struct prefix_rules *prefixes,
+                    const struct line *line);
 /* Lets nothing continue the last line. */
 void wrapped_close(struct wrapped *wrapped);
