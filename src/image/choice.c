@@ -110,9 +110,7 @@ static const struct member *find_member(const struct program *program, const cha
 static struct choice search_archive(const struct program *program, const struct target *target,
                                     const struct member **taken)
 {
-    struct config_text exact = product_config_text(target->product_config), release = exact;
-    *strrchr(release.text, '.') = '\0';
-    const char *const prefixes[] = {exact.text, release.text, target->prefixes[0],
+    const char *const prefixes[] = {target->exact_name.text, target->release_name.text, target->prefixes[0],
                                     target->prefixes[1]};
     const struct member *generic = find_member(program, "", "generic_ir");
     bool generic_ir = generic && generic->has_ir;

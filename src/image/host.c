@@ -13,7 +13,7 @@
 
 enum {
     TABLE_ROW_SIZE = 16,
-    IMAGE_LIMIT = 200 * 1000,
+    IMAGE_LIMIT = 1000 * 1000,
     /* Each target's descriptor may point at the same names. */
     SHARING_LIMIT = 16,
 };

@@ -42,6 +42,17 @@ static void add_relocations(struct memory *memory, struct span table, uint16_t m
     }
 }
 
+/* Linkers usually have, and qsort would double the memory. */
+static void sort_relocations(struct memory *memory)
+{
+    struct relocation *relocations = memory->relocations;
+    size_t sorted = 1, count = memory->relocation_count;
+    while (sorted < count && relocations[sorted - 1].address <= relocations[sorted].address)
+        sorted++;
+    if (sorted < count)
+        qsort(relocations, count, sizeof *relocations, compare_relocations);
+}
+
 bool memory_map(const struct sections *sections, size_t file_size, struct memory *memory,
                 struct error *error)
 {
@@ -60,8 +71,7 @@ bool memory_map(const struct sections *sections, size_t file_size, struct memory
             add_relocations(memory, section->bytes, sections->header.e_machine);
     }
     qsort(memory->regions, memory->region_count, sizeof *memory->regions, compare_regions);
-    qsort(memory->relocations, memory->relocation_count, sizeof *memory->relocations,
-          compare_relocations);
+    sort_relocations(memory);
     return true;
 }
 

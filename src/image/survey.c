@@ -128,22 +128,24 @@ static void note_members(struct survey *survey, size_t *counted, size_t image,
     }
 }
 
+static void note_fp64_kernel(struct survey *survey, const char *name, struct offers *all)
+{
+    add_offer(all, name_hash(name), 0);
+    if (survey->fp64.count >= SAMPLE_LIMIT)
+        return;
+    autofree char *shortened = text_shorten(name, LISTED_NAME_BYTES);
+    if (!json_holds(survey->fp64.names, shortened))
+        sample_add(&survey->fp64, name);
+}
+
 /* The compiler's word comes first: it knows which doubles are only converted, which is allowed. */
 static void note_fp64(struct survey *survey, const struct image *image,
-                      const struct program *program, struct offers *named)
+                      const struct program *program, struct offers *all)
 {
-    size_t count = image->needs_fp64 ? image->kernel_count : 0;
-    const cJSON *found = json_first(image->states_aspects ? NULL : program->fp64_kernels);
-    for (size_t index = 0; index < count || found; index++) {
-        const char *name = found ? found->valuestring : image->kernels[index];
-        add_offer(named, name_hash(name), 0);
-        if (survey->fp64.count < SAMPLE_LIMIT) {
-            autofree char *shortened = text_shorten(name, LISTED_NAME_BYTES);
-            if (!json_holds(survey->fp64.names, shortened))
-                sample_add(&survey->fp64, name);
-        }
-        found = found ? found->next : NULL;
-    }
+    for (size_t index = 0; image->needs_fp64 && index < image->kernel_count; index++)
+        note_fp64_kernel(survey, image->kernels[index], all);
+    json_each(name, image->states_aspects ? NULL : program->fp64_kernels)
+        note_fp64_kernel(survey, name->valuestring, all);
 }
 
 static size_t sort_and_count(struct offers *offers)
@@ -205,30 +207,34 @@ static int preference(const struct image *image, struct choice choice)
     return image->target == IMAGE_JIT || choice.cause == CAUSE_ONLY_IR ? 1 : 2;
 }
 
+static int offer_rank(const struct survey *survey, const struct offer *offer, size_t target)
+{
+    return preference(&survey->library->images[offer->image],
+                      survey_cell(survey, offer->image, target)->choice);
+}
+
+/* `offers` are all of one kernel's. */
 static void pick_image(struct survey *survey, const struct offer *offers, size_t count,
                        size_t target)
 {
-    int best = -1;
-    size_t picked = 0;
-    struct choice choice = {0};
-    for (size_t index = 0; index < count; index++) {
-        size_t image = offers[index].image;
-        struct choice candidate = survey_cell(survey, image, target)->choice;
-        int rank = preference(&survey->library->images[image], candidate);
-        if (rank > best) {
-            best = rank;
-            picked = image;
-            choice = candidate;
-        } else if (rank == best && choice_outcome(candidate) != choice_outcome(choice)) {
+    const struct offer *picked = offers, *end = offers + count;
+    for (const struct offer *offer = offers + 1; offer < end; offer++)
+        if (offer_rank(survey, offer, target) > offer_rank(survey, picked, target))
+            picked = offer;
+    struct choice choice = survey_cell(survey, picked->image, target)->choice;
+    for (const struct offer *offer = picked; offer < end; offer++) {
+        if (offer_rank(survey, offer, target) < offer_rank(survey, picked, target))
+            continue;
+        struct cell *cell = survey_cell(survey, offer->image, target);
+        cell->used = true;
+        if (choice_outcome(cell->choice) != choice_outcome(choice))
             choice.cause = CAUSE_UNKNOWN_ORDER;
-        }
     }
-    survey_cell(survey, picked, target)->used = true;
     struct tally *tally = &survey->tallies[target];
     enum outcome outcome = choice_outcome(choice);
-    if (!tally->kernels[outcome]++ || picked < tally->example_image[outcome]) {
+    if (!tally->kernels[outcome]++ || picked->image < tally->example_image[outcome]) {
         tally->example[outcome] = choice;
-        tally->example_image[outcome] = picked;
+        tally->example_image[outcome] = picked->image;
     }
 }
 

@@ -10,7 +10,7 @@ enum {
 /* One image on one target. */
 struct cell {
     struct choice choice;
-    bool used; /* the runtime picks this image for some kernel */
+    bool used; /* the runtime may pick this image for some kernel */
 };
 
 /* A count of kernels, and the names of the first few. */

@@ -119,9 +119,8 @@ static void apply_rules(const struct targets *targets, struct target *target)
     if (rule_applies(policy, driver) && json_holds(json_get(policy, "platforms"), target->platform))
         target->cache_policy = policy;
     size_t count = 0;
-    struct config_text own = product_config_text(target->product_config);
     json_each(rule, rule_named(targets, "compatible"))
-        if (rule_applies(rule, driver) && json_holds(json_get(rule, "runs_on"), own.text))
+        if (rule_applies(rule, driver) && json_holds(json_get(rule, "runs_on"), target->exact_name.text))
             json_each(built, json_get(rule, "built"))
                 if (count < ARRAY_LENGTH(target->compatible_configs))
                     target->compatible_configs[count++] =
@@ -145,6 +144,8 @@ static struct target *add_target(struct targets *targets, const char *name, cons
         .core_family = family_number(family, "core"),
         .prefixes = {json_text_or(family, "prefix", platform)},
     };
+    target->exact_name = target->release_name = product_config_text(target->product_config);
+    *strrchr(target->release_name.text, '.') = '\0';
     snprintf(target->name, sizeof target->name, "%s", name);
     if (!driver)
         choose_driver(targets, row, target);

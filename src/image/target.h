@@ -5,6 +5,12 @@
 
 #include "issues/database.h"
 
+struct config_text {
+    char text[16];
+};
+/* Such as 12.55.8. */
+struct config_text product_config_text(uint32_t config);
+
 /* Strings belong to the database or the report. Numbers are zero where the tables do not say. */
 struct target {
     char name[64];
@@ -17,6 +23,8 @@ struct target {
 
     uint32_t product_config, product_family, core_family;
     uint32_t compatible_configs[8];
+    /* The names by which it finds its member of a fat binary: 20.4.4, 20.4, lnl, bmg. */
+    struct config_text exact_name, release_name;
     const char *prefixes[2];
     bool reads_product_config;
     const char *patch_token_version; /* NULL when the driver has dropped the format */
@@ -39,8 +47,3 @@ void targets_add_all(struct targets *targets);
 void targets_release(struct targets *targets);
 #define autotargets cleanup(targets_release) struct targets
 
-struct config_text {
-    char text[16];
-};
-/* Such as 12.55.8. */
-struct config_text product_config_text(uint32_t config);
