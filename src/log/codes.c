@@ -7,7 +7,8 @@
 #include "util/regex.h"
 #include "util/text.h"
 
-#define END "(?![\\w]|\\.\\d)"
+#define END "(?!\\w|\\.\\d)"
+#define AFTER_LEVEL_ZERO "(?:\\bzes?[A-Z]\\w+|\\bZE\\b|\\bL0\\b|[Ll]evel.?[Zz]ero).{0,60}?\\b"
 #define EXITED "(?i)(?:exit(?:ed with| with)?[ _]?(?:code|status)|return[ _]?code)[ :=(]{0,4}"
 /* A name beside the number is the program's own, and better than a table's. */
 #define UNNAMED END "(?! ?\\(?(?:PI|UR|CL|ZE)_)"
@@ -19,12 +20,8 @@ static const struct {
     int sign, offset;    /* from that number to the table's */
 } contexts[] = {
     {"level-zero", "(?i)(?<![\\w.])(0x7[08f][0-9a-f]{6}|(?:1879|2013)\\d{6})" END, 1, 0},
-    {"level-zero",
-     "(?:\\bze[A-Z]\\w+|\\bZE\\b|\\bL0\\b|[Ll]evel.?[Zz]ero).{0,60}?\\b(2147483646)" END, 1, 0},
-    {"level-zero-bare",
-     "(?:\\bzes?[A-Z]\\w+|\\bZE\\b|\\bL0\\b|[Ll]evel.?[Zz]ero).{0,60}?\\b(7[08]0[0-2]00[0-9a-fA-F]{"
-     "2})" END,
-     1, 0},
+    {"level-zero", AFTER_LEVEL_ZERO "(2147483646)" END, 1, 0},
+    {"level-zero-bare", AFTER_LEVEL_ZERO "(7[08]0[0-2]00[0-9a-fA-F]{2})" END, 1, 0},
     {"unified-runtime",
      "(?:UR backend returns|UR error(?: code)?|(?:level_zero|opencl) backend failed with error|"
      "Native API returns):? ?(\\d+)" UNNAMED,

@@ -36,6 +36,9 @@ struct fact_finder {
     uint64_t barren[BARREN_SLOTS]; /* hashes of lines that gave nothing, to pass over a flood */
 };
 
+const struct rule *const rule_tables[] = {system_rules, software_rules, device_rules, stack_rules,
+                                          NULL};
+
 static const struct rule mention_rule = {"", "^", WEIGHT_LISTED, .apply = rule_read_mentions};
 
 /* Belongs to the rule added last. */
@@ -73,9 +76,8 @@ struct fact_finder *fact_finder_new(const struct database *database, struct lite
         .names = name_table_new(database),
         .sightings = sightings_new(database),
     };
-    const struct rule *const tables[] = {system_rules, software_rules, device_rules};
-    for (size_t table = 0; table < ARRAY_LENGTH(tables); table++)
-        for (const struct rule *rule = tables[table]; rule->pattern; rule++)
+    for (size_t table = 0; rule_tables[table]; table++)
+        for (const struct rule *rule = rule_tables[table]; rule->pattern; rule++)
             rule_add(finder, rule);
     rule_add(finder, &mention_rule);
     name_table_each_cue(finder->context.names, cue_add, finder);

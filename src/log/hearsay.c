@@ -16,8 +16,8 @@ static const char hearsay_pattern[] =
     "|require[sm]|required(?! by| aspect)|needs|minimum|at least|(?:or|and) (?:later|higher|above)"
     "|support(?:s|ed)? (?:for|on|from|in)\\b"
     /* Getting software is not having it. */
-    "|wget|curl|download|(?:pip3?|apt|apt-get|conda|dnf) (?:\\S+ "
-    ")?install)|^\\W*try\\b|https?://|[<>]=";
+    "|wget|curl|download|(?:pip3?|apt|apt-get|conda|dnf) (?:\\S+ )?install)"
+    "|^\\W*try\\b|https?://|[<>]=";
 
 static bool sentence_starts(const char *text, size_t at)
 {

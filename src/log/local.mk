@@ -15,6 +15,7 @@ libdoctor_a_SOURCES += \
 	src/log/rules.h \
 	src/log/rules_devices.c \
 	src/log/rules_software.c \
+	src/log/rules_stack.c \
 	src/log/rules_system.c \
 	src/log/sightings.c src/log/sightings.h \
 	src/log/variants.c src/log/variants.h \

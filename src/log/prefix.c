@@ -20,6 +20,7 @@ static const char prefix_pattern[] =
     "|\\([\\w:]+(?: \\w+)? pid=\\d+(?:, ip=[\\d.]+)?\\)"           /* Ray, vLLM */
     "|[a-z][\\w.-]*+ +\\|(?= )"                                    /* docker compose */
     "|#\\d+ \\d+\\.\\d+(?= )"                                      /* docker build */
+    "|\\d+\\.\\d\\d\\.\\d{3}\\.\\d{3} [DIWE](?= )|# \\|"           /* llama.cpp, lit */
     "|##\\[(?:error|warning)\\]"                                   /* GitHub Actions */
     "){1,16}+";
 

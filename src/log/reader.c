@@ -90,22 +90,16 @@ static bool hits_find(struct log_reader *reader, const char *text, size_t length
     return true;
 }
 
-/* The text from `start` to `end` less the blanks around it, with the hits from `first` to `last`.
+/* The text from `start` to `end` less its prefix, with the hits from `first` to `last`.
  */
 static struct passage passage_cut(struct log_reader *reader, const struct line *line, size_t start,
                                   size_t end, size_t first, size_t last)
 {
-    size_t latest = start;
-    for (const struct literal_hit *hit = reader->hits + first; hit < reader->hits + last; hit++) {
-        latest = hit->end > latest ? hit->end : latest;
-    }
     size_t prefix = prefix_length(reader->prefixes, line->text + start, end - start);
     for (const struct literal_hit *hit = reader->hits + first; hit < reader->hits + last; hit++)
         if (hit->start < start + prefix && hit->end > start + prefix)
             prefix = hit->start > start ? hit->start - start : 0;
     start += prefix;
-    while (end > start && end > latest && isblank((unsigned char)line->text[end - 1]))
-        end--;
     memcpy(reader->passage, line->text + start, end - start);
     reader->passage[end - start] = '\0';
 
@@ -141,6 +135,7 @@ static void passage_offer(struct log_reader *reader, const struct passage *passa
 /* Cuts between words where it can: redaction would not know half a path or token for what it is. */
 static void long_line_read(struct log_reader *reader, const struct line *line)
 {
+    hits_find(reader, line->text, line->length);
     for (size_t first = 0, last; first < reader->hit_count; first = last) {
         struct literal_hit hit = reader->hits[first];
         last = first + 1;
@@ -166,9 +161,9 @@ static void long_line_read(struct log_reader *reader, const struct line *line)
     }
 }
 
-/* False for a text, made of several lines, that is too long or holds no literal. */
-static bool passage_assemble(struct log_reader *reader, const char *text, size_t length,
-                             size_t number, struct passage *passage)
+/* False for a text that is too long or holds no literal. */
+static bool passage_find(struct log_reader *reader, const char *text, size_t length, size_t number,
+                         struct passage *passage)
 {
     struct line line = {text, length, .number = number};
     if (length > LONGEST_PASSAGE || !hits_find(reader, text, length))
@@ -188,7 +183,7 @@ static void answer_read(struct log_reader *reader, const struct line *line)
              line->text + prefix);
     *reader->heading = '\0';
     struct passage passage;
-    if (passage_assemble(reader, field, strlen(field), line->number, &passage))
+    if (passage_find(reader, field, strlen(field), line->number, &passage))
         fact_finder_offer(reader->facts, &passage);
 }
 
@@ -197,21 +192,20 @@ static void line_read(const struct line *line, void *context)
     struct log_reader *reader = context;
     if (*reader->heading)
         answer_read(reader, line);
-    if (hits_find(reader, line->text, line->length)) {
-        if (line->length > LONGEST_PASSAGE) {
-            long_line_read(reader, line);
-        } else {
-            struct passage passage =
-                passage_cut(reader, line, 0, line->length, 0, reader->hit_count);
-            passage_offer(reader, &passage);
-        }
-    }
+    struct line visible = *line;
+    while (visible.length && isblank((unsigned char)line->text[visible.length - 1]))
+        visible.length--;
+    struct passage passage;
+    if (visible.length > LONGEST_PASSAGE)
+        long_line_read(reader, &visible);
+    else if (passage_find(reader, line->text, visible.length, line->number, &passage))
+        passage_offer(reader, &passage);
+
     struct wrapped *wrapped = &reader->wrapped;
-    struct passage joined;
     if (wrapped_extend(wrapped, reader->prefixes, line) &&
-        passage_assemble(reader, wrapped->text.data, wrapped->text.length, wrapped->first_line,
-                         &joined))
-        message_store_offer_joined(reader->messages, &joined);
+        passage_find(reader, wrapped->text.data, wrapped->text.length, wrapped->first_line,
+                     &passage))
+        message_store_offer_joined(reader->messages, &passage);
 }
 
 static bool stream_read(struct log_reader *reader, FILE *stream, const char *name,

@@ -1,4 +1,4 @@
-/* How facts are read from lines. A new format is a row in one of three tables. */
+/* How facts are read from lines. A new format is a row in one of the tables. */
 #pragma once
 
 #include "log/hearsay.h"
@@ -44,7 +44,9 @@ struct rule {
 };
 
 /* Each ends with a row without a pattern. */
-extern const struct rule system_rules[], software_rules[], device_rules[];
+extern const struct rule system_rules[], software_rules[], device_rules[], stack_rules[];
+/* All of those, and then NULL. */
+extern const struct rule *const rule_tables[];
 
 void rule_claim(struct rule_context *context, const char *fact, const char *text);
 /* Whether the line at hand comes at most `lines` after `line`, which is 0 for none. */

@@ -6,21 +6,21 @@
 #include "log/rules.h"
 #include "util/text.h"
 
+/* clang-format off */
 #define ADDRESS "((?:[0-9a-f]{4}:)?[0-9a-f]{2}:[0-9a-f]{2}\\.[0-7])"
 #define HEX4 "([0-9a-fA-F]{4})\\b"
 #define MARK "(?:\\(R\\)|\\(TM\\)|\u00ae|\u2122)?"
 /* The driver's names for GPUs; the platform "Intel(R) OpenCL HD Graphics" is none. */
-#define GPU_NAME                                                       \
-    "(Intel" MARK " (?:Arc" MARK                                       \
-    "(?: Pro)?(?: [AB]?\\d{2,3}[A-Z]?(?:/A50| LP)?)? (?:Graphics|GPU)" \
-    "|Data Center GPU (?:Max|Flex) \\d+[A-Z]{0,2}|Iris" MARK           \
-    " (?:Xe(?: MAX)?|Plus|Pro) Graphics(?: \\d{3}\\b)?"                \
-    "|(?:Gen\\d+ )?U?HD Graphics(?: P?\\d{3,4}\\b)?|Graphics(?! "      \
-    "(?:Compiler|Driver|Command|Software|Control|Compute|Memory))))"   \
+#define GPU_NAME \
+    "(Intel" MARK " (?:Arc" MARK "(?: Pro)?(?: [AB]?\\d{2,3}[A-Z]?(?:/A50| LP)?)? (?:Graphics" \
+    "|GPU)|Data Center GPU (?:Max|Flex) \\d+[A-Z]{0,2}|Iris" MARK " (?:Xe(?: MAX)?|Plus" \
+    "|Pro) Graphics(?: \\d{3}\\b)?|(?:Gen\\d+ )?U?HD Graphics(?: P?\\d{3,4}\\b)?" \
+    "|Graphics(?! (?:Compiler|Driver|Command|Software|Control|Compute|Memory))))" \
     "(?: \\[0x([0-9a-f]{4})\\])?"
-#define GPU_CUES                                                                                   \
-    "Intel(R) Arc|Intel(R) Iris|Intel(R) Graphics|Intel(R) UHD|Intel(R) HD|Intel(R) Gen|Intel(R) " \
-    "Data Center"
+#define GPU_CUES \
+    "Intel(R) Arc|Intel(R) Iris|Intel(R) Graphics|Intel(R) UHD|Intel(R) HD|Intel(R) Gen" \
+    "|Intel(R) Data Center"
+/* clang-format on */
 
 enum {
     LISTING_GAP = 2,
@@ -247,9 +247,11 @@ void rule_read_mentions(struct rule_context *context)
 }
 
 /* In order: a row may add to the device that an earlier row found on the same line. */
+/* clang-format off */
 const struct rule device_rules[] = {
     {"controller:|controller [|bridge:|bridge [|Audio device|accelerators|Device Name",
-     "^" ADDRESS " \\w|^[| \\d]*Device Name\\b", WEIGHT_LISTED, .apply = device_forget},
+     "^" ADDRESS " \\w|^[| \\d]*Device Name\\b",
+     WEIGHT_LISTED, .apply = device_forget},
     {":gpu:|:gpu][",
      "\\[(?:ext_oneapi_)?(level_zero|opencl):gpu(?:\\]\\[\\w+)?:?(\\d*)\\].*?" GPU_NAME
      "(?:(?!)())?(?:(?: \\(\\d+GB\\))?[ |]+([123]\\d\\.\\d+)[.|])?",
@@ -261,47 +263,60 @@ const struct rule device_rules[] = {
     {GPU_CUES, "\\b(GPU|Device #) ?(\\d+): " GPU_NAME, WEIGHT_LISTED, .apply = listed_read},
     {GPU_CUES, "^(?:[| \\d]*Device Name|\\*)[:\\s]+" GPU_NAME, WEIGHT_LISTED, .apply = named_read},
     {GPU_CUES, "(?=Intel\\(R\\))" GPU_NAME, WEIGHT_STATED, .apply = named_read},
-    {"Device Name  ", "^Device Name  +Intel", WEIGHT_LISTED, "device.opencl", NULL,
-     truth_detail_read},
-    {"Level-Zero", "platform_name='[^']*Level-Zero", WEIGHT_LISTED, "device.level_zero", NULL,
-     truth_detail_read},
-    {"_fp64=", "\\b(?:has|support)_fp64=([01])", WEIGHT_LISTED, "device.fp64_advertised", NULL,
-     truth_detail_read},
-    {"total_memory=", "\\btotal_memory=(\\d{1,7})MB", WEIGHT_LISTED, "device.memory_bytes", NULL,
-     memory_detail_read},
-    {"PCI BDF Address|PCI bus info", "PCI (?:BDF Address: |bus info \\(KHR\\) +PCI-E, )" ADDRESS,
+    {"Device Name  ",
+     "^Device Name  +Intel",
+     WEIGHT_LISTED, "device.opencl", NULL, truth_detail_read},
+    {"Level-Zero",
+     "platform_name='[^']*Level-Zero",
+     WEIGHT_LISTED, "device.level_zero", NULL, truth_detail_read},
+    {"_fp64=",
+     "\\b(?:has|support)_fp64=([01])",
+     WEIGHT_LISTED, "device.fp64_advertised", NULL, truth_detail_read},
+    {"total_memory=",
+     "\\btotal_memory=(\\d{1,7})MB",
+     WEIGHT_LISTED, "device.memory_bytes", NULL, memory_detail_read},
+    {"PCI BDF Address|PCI bus info",
+     "PCI (?:BDF Address: |bus info \\(KHR\\) +PCI-E, )" ADDRESS,
      WEIGHT_LISTED, .apply = address_detail_read},
-    {"PCI Device ID", "PCI Device ID: 0x([0-9a-f]{3,4})\\b", WEIGHT_LISTED,
-     .apply = product_detail_read},
+    {"PCI Device ID",
+     "PCI Device ID: 0x([0-9a-f]{3,4})\\b",
+     WEIGHT_LISTED, .apply = product_detail_read},
 
     {"compatible controller|Display controller|3D controller",
-     "(?:" ADDRESS
-     " )?(?:VGA compatible|Display|3D) controller(?: \\[03\\w\\w\\])?: Intel Corporation "
-     "(.+?)(?:(?:(?<=Device) | \\[8086:)" HEX4 "\\]?)?(?: \\((?:rev|prog-if) .*)?$",
+     "(?:" ADDRESS " )?(?:VGA compatible|Display"
+     "|3D) controller(?: \\[03\\w\\w\\])?: Intel Corporation (.+?)(?:(?:(?<=Device) | \\[8086:)"
+     HEX4 "\\]?)?(?: \\((?:rev|prog-if) .*)?$",
      WEIGHT_LISTED, .apply = pci_device_read},
     {"Kernel driver in use|Kernel modules:",
-     "^Kernel (?:driver in use: (i915|xe|vfio-pci)$|modules: (?:i915|xe)\\b)", WEIGHT_FINAL,
-     .apply = bound_driver_read},
-    {"BAR 2: current size", "^BAR 2: current size: (\\d{1,4}[MG]B)", WEIGHT_LISTED,
-     .apply = bar_read},
+     "^Kernel (?:driver in use: (i915|xe|vfio-pci)$|modules: (?:i915|xe)\\b)",
+     WEIGHT_FINAL, .apply = bound_driver_read},
+    {"BAR 2: current size",
+     "^BAR 2: current size: (\\d{1,4}[MG]B)",
+     WEIGHT_LISTED, .apply = bar_read},
 
     {"i915 0000:|xe 0000:|i915-0000:|Initialized i915|Initialized xe",
      "(?:\\b(?:i915|xe)[ -]|Initialized (?:i915|xe) [\\d. ]+ for )" ADDRESS
      "(?:.*?(?:\\(device ID|graphics device) " HEX4 "|.*?/((?:dg2|pvc|mtl|bmg|lnl|ptl)_guc))?",
      WEIGHT_LISTED, .apply = kernel_device_read},
-    {"i915 0000:|xe 0000:", "\\b(i915|xe) \\S+: \\[drm\\]", WEIGHT_LISTED, "device.driver", NULL,
-     text_detail_read},
-    {"probe with driver|probe of 0000:", "(?:i915|xe)\\b.*probe (?:with driver|of) \\S+ failed",
+    {"i915 0000:|xe 0000:",
+     "\\b(i915|xe) \\S+: \\[drm\\]",
      WEIGHT_LISTED, "device.driver", NULL, text_detail_read},
-    {"Initialized i915|Initialized xe", "Initialized (i915|xe) ", WEIGHT_FINAL, "device.driver",
-     NULL, text_detail_read},
-    {"GuC firmware", "GuC firmware (?:from )?\\S+ version " VERSION, WEIGHT_LISTED,
-     "device.guc_version", NULL, text_detail_read},
-    {"HuC firmware", "HuC firmware (?:from )?\\S+ version " VERSION, WEIGHT_LISTED,
-     "device.huc_version", NULL, text_detail_read},
+    {"probe with driver|probe of 0000:",
+     "(?:i915|xe)\\b.*probe (?:with driver|of) \\S+ failed",
+     WEIGHT_LISTED, "device.driver", NULL, text_detail_read},
+    {"Initialized i915|Initialized xe",
+     "Initialized (i915|xe) ",
+     WEIGHT_FINAL, "device.driver", NULL, text_detail_read},
+    {"GuC firmware",
+     "GuC firmware (?:from )?\\S+ version " VERSION,
+     WEIGHT_LISTED, "device.guc_version", NULL, text_detail_read},
+    {"HuC firmware",
+     "HuC firmware (?:from )?\\S+ version " VERSION,
+     WEIGHT_LISTED, "device.huc_version", NULL, text_detail_read},
     {"8086:|8086&DEV_|deviceId: ",
-     "^(?!Subsystem)(?:.*?" ADDRESS
-     ")?.*?(?:\\b8086:|VEN_8086&DEV_|Unknown device: deviceId: )" HEX4,
+     "^(?!Subsystem)(?:.*?" ADDRESS ")?.*?(?:\\b8086:|VEN_8086&DEV_|Unknown device: deviceId: )"
+     HEX4,
      WEIGHT_STATED, .apply = pci_id_read},
     {0},
 };
+/* clang-format on */

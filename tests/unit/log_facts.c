@@ -17,112 +17,106 @@
  * A text, and what it must give, joined by ';': "NAME=VALUE", where "?" is unknown and "none" is
  * absent; "N:NAME=VALUE" for device.NAME of the device log:N; and "devices=N".
  */
+/* clang-format off */
 static const char *const cases[][2] = {
     /* Environment reports. */
-    {"PyTorch version: 2.9.0+xpu\nCUDA used to build PyTorch: None\nOS: Ubuntu 24.04.3 LTS "
-     "(x86_64)\n"
-     "Libc version: glibc-2.39\nPython version: 3.12.3 (main) [GCC 13.3.0]\n"
+    {"PyTorch version: 2.9.0+xpu\nCUDA used to build PyTorch: None\n"
+     "OS: Ubuntu 24.04.3 LTS (x86_64)\nLibc version: glibc-2.39\n"
+     "Python version: 3.12.3 (main) [GCC 13.3.0]\n"
      "Python platform: Linux-6.14.0-29-generic-x86_64-with-glibc2.39\nIs XPU available: True\n"
-     "Intel GPU driver version:\n* libze1:\t1.24.1-1~24.04~ppa1\n* "
-     "intel-opencl-icd:\t25.31.34666.3-1~24.04\n"
-     "Intel GPU models onboard:\n* Intel(R) Arc(TM) B580 Graphics\nIntel GPU models detected:\n"
+     "Intel GPU driver version:\n* libze1:\t1.24.1-1~24.04~ppa1\n"
+     "* intel-opencl-icd:\t25.31.34666.3-1~24.04\nIntel GPU models onboard:\n"
+     "* Intel(R) Arc(TM) B580 Graphics\nIntel GPU models detected:\n"
      "* [0] _XpuDeviceProperties(name='Intel(R) Arc(TM) B580 Graphics', platform_name='Intel(R) "
-     "oneAPI Unified "
-     "Runtime over Level-Zero', type='gpu', device_id=0xE20B, driver_version='1.6.34666+3', "
-     "total_memory=1024MB, has_fp64=1)\n"
-     "Model name:      Intel(R) Core(TM) Ultra 7 265K\n[pip3] pytorch-triton-xpu==3.5.0\n[conda] "
-     "mkl   2025.2.0   pypi_0    pypi",
+     "oneAPI Unified Runtime over Level-Zero', type='gpu', device_id=0xE20B, "
+     "driver_version='1.6.34666+3', total_memory=1024MB, has_fp64=1)\n"
+     "Model name:      Intel(R) Core(TM) Ultra 7 265K\n[pip3] pytorch-triton-xpu==3.5.0\n"
+     "[conda] mkl   2025.2.0   pypi_0    pypi",
      TORCH "=2.9.0+xpu;torch.build=xpu;os.kind=linux;os.id=ubuntu;os.version=24.04;os.glibc=2.39;"
-           "python.version=3.12.3;"
-           "kernel.version=6.14.0-29-generic;loader.version=1.24.1;runtime.version=25.31.34666.3;"
-           "package.libze1=1.24.1-1~24.04~ppa1;python.package.pytorch-triton-xpu=3.5.0;python."
-           "package.mkl=2025.2.0;"
-           "log.intel_gpu=true;log.other_stack=none;devices=1;0:pci_id=8086:e20b;0:level_zero=true;"
-           "0:fp64_advertised=true;"
-           "0:memory_bytes=1073741824"},
-    {"PyTorch version: 2.1.0a0+cxx11.abi\nPyTorch CXX11 ABI: Yes\nIPEX version: 2.1.10+xpu\nIGC "
-     "version: 2024.0.2 (2024.0.2.1)\n"
-     "DPCPP runtime version: 2024.0\n[0] _DeviceProperties(name='" A770
-     "', platform_name='Intel(R) Level-Zero', support_fp64=0)\n"
-     "Intel OpenCL ICD version: 23.35.27191.42-775~22.04\nLevel Zero version: "
-     "1.3.27191.42-775~22.04",
-     IPEX "=2.1.10+xpu;python.ipex_matches_torch=true;torch.cxx11_abi=true;torch.build=?;igc."
-          "version=?;loader.version=?;"
-          "oneapi.version=2024.0;runtime.version=23.35.27191.42;devices=1;0:variant=dg2-g10;0:fp64_"
-          "advertised=false"},
+     "python.version=3.12.3;kernel.version=6.14.0-29-generic;loader.version=1.24.1;"
+     "runtime.version=25.31.34666.3;package.libze1=1.24.1-1~24.04~ppa1;"
+     "python.package.pytorch-triton-xpu=3.5.0;python.package.mkl=2025.2.0;log.intel_gpu=true;"
+     "log.other_stack=none;devices=1;0:pci_id=8086:e20b;0:level_zero=true;0:fp64_advertised=true;"
+     "0:memory_bytes=1073741824"},
+    {"PyTorch version: 2.1.0a0+cxx11.abi\nPyTorch CXX11 ABI: Yes\nIPEX version: 2.1.10+xpu\n"
+     "IGC version: 2024.0.2 (2024.0.2.1)\nDPCPP runtime version: 2024.0\n"
+     "[0] _DeviceProperties(name='" A770 "', platform_name='Intel(R) Level-Zero', "
+     "support_fp64=0)\nIntel OpenCL ICD version: 23.35.27191.42-775~22.04\n"
+     "Level Zero version: 1.3.27191.42-775~22.04",
+     IPEX "=2.1.10+xpu;python.ipex_matches_torch=true;torch.cxx11_abi=true;torch.build=?;"
+     "igc.version=?;loader.version=?;oneapi.version=2024.0;runtime.version=23.35.27191.42;"
+     "devices=1;0:variant=dg2-g10;0:fp64_advertised=false"},
     {"torch   2.10.0\nintel_extension_for_pytorch   2.1.10+xpu", "python.ipex_matches_torch=false"},
-    {"Python platform: Windows-11-10.0.26100-SP0\nIntel GPU driver version:\n* 32.0.101.6881 "
-     "(20250604000000.******+***)",
+    {"Python platform: Windows-11-10.0.26100-SP0\nIntel GPU driver version:\n"
+     "* 32.0.101.6881 (20250604000000.******+***)",
      "os.kind=windows;windows.driver=32.0.101.6881"},
-    {"Level Zero loader version    : 1.32.0\nLevel Zero driver version    : "
-     "26.35.39758.10-0\nIntel Graphics Compiler (IGC): 2.41.5\n"
-     "GPU 0: Intel(R) Arc(TM) Pro B60 Graphics\nGPU 1: Intel(R) Arc(TM) Pro B60 Graphics",
-     "loader.version=1.32.0;runtime.version=26.35.39758.10;igc.version=2.41.5;devices=2;1:variant="
-     "bmg-g21"},
-    {"### GPU Driver Version [Required]\n\n31.0.101.4885\n\n### Operating systems\n\nWindows\n### "
-     "Graphic Card\n\nAcme A750 OC",
+    {"Level Zero loader version    : 1.32.0\nLevel Zero driver version    : 26.35.39758.10-0\n"
+     "Intel Graphics Compiler (IGC): 2.41.5\nGPU 0: Intel(R) Arc(TM) Pro B60 Graphics\n"
+     "GPU 1: Intel(R) Arc(TM) Pro B60 Graphics",
+     "loader.version=1.32.0;runtime.version=26.35.39758.10;igc.version=2.41.5;devices=2;"
+     "1:variant=bmg-g21"},
+    {"### GPU Driver Version [Required]\n\n31.0.101.4885\n\n### Operating systems\n\nWindows\n"
+     "### Graphic Card\n\nAcme A750 OC",
      "windows.driver=31.0.101.4885;os.kind=windows;devices=1;0:variant=dg2-g10"},
     {"- **OS**: Arch Linux\n| Kernel | x |\n- **Kernel:** `6.12.8-arch1-1`",
      "os.id=arch;kernel.version=6.12.8-arch1-1"},
 
     /* Device listings. */
     {"[opencl:cpu:0] Intel(R) OpenCL, Intel(R) Core(TM) i5-1135G7 OpenCL 3.0 (Build 0) "
-     "[2023.16.12.0.12_195853]\n"
-     "[opencl:gpu:1] Intel(R) OpenCL HD Graphics, " A770 " 3.0 [23.17.26241.33]\n"
-     "[opencl:gpu:2] Intel(R) OpenCL HD Graphics, Intel(R) Iris(R) Xe Graphics 3.0 "
+     "[2023.16.12.0.12_195853]\n[opencl:gpu:1] Intel(R) OpenCL HD Graphics, " A770 " 3.0 "
      "[23.17.26241.33]\n"
-     "[ext_oneapi_level_zero:gpu:0] Intel(R) Level-Zero, " A770 " 1.3 [1.3.26241]",
-     "runtime.version=23.17.26241.33;devices=2;0:variant=dg2-g10;0:opencl=true;0:level_zero=true;1:"
-     "platform=?;"
-     "1:generation=Xe-LP;1:level_zero=?"},
+     "[opencl:gpu:2] Intel(R) OpenCL HD Graphics, Intel(R) Iris(R) Xe Graphics 3.0 "
+     "[23.17.26241.33]\n[ext_oneapi_level_zero:gpu:0] Intel(R) Level-Zero, " A770
+     " 1.3 [1.3.26241]",
+     "runtime.version=23.17.26241.33;devices=2;0:variant=dg2-g10;0:opencl=true;0:level_zero=true;"
+     "1:platform=?;1:generation=Xe-LP;1:level_zero=?"},
     {"[level_zero:gpu][level_zero:0] Intel(R) oneAPI Unified Runtime over Level-Zero, Intel(R) "
      "Arc(TM) Graphics 20.4.4 [1.6.31294+12]",
      "runtime.version=1.6.31294+12;devices=1;0:variant=lnl"},
-    {"[opencl:gpu][opencl:1] Intel(R) OpenCL Graphics, Intel(R) Arc(TM) 140V GPU (16GB) OpenCL 3.0 "
-     "NEO  [32.0.101.6078]",
+    {"[opencl:gpu][opencl:1] Intel(R) OpenCL Graphics, Intel(R) Arc(TM) 140V GPU (16GB) OpenCL "
+     "3.0 NEO  [32.0.101.6078]",
      "windows.driver=32.0.101.6078;runtime.version=?;devices=1;0:variant=lnl"},
     {"[level_zero:gpu:0] " A770 "\n[level_zero:gpu:1] " A770 "\n[opencl:gpu:2] " A770
-     "\n[opencl:gpu:3] " A770 "\n"
-     "[level_zero:gpu:0] " A770 "\nRunning on " A770 "\nRunning on " A770,
+     "\n[opencl:gpu:3] " A770 "\n[level_zero:gpu:0] " A770 "\nRunning on " A770 "\nRunning on "
+     A770,
      "devices=2;1:opencl=true;1:level_zero=true"},
     {"| 0| [level_zero:gpu:0]|   Intel Arc A750 Graphics|  12.55|    448|    1024|   32|  8096M|  "
      "1.6.32567+18|\n"
      "| 1| [level_zero:gpu:1]|    Intel Graphics|   12.70|     32|     512|   32| 30000M|  "
      "1.6.32567+18|",
-     "runtime.version=1.6.32567+18;devices=2;0:variant=dg2-g10;1:discrete=false;1:platform=?;1:"
-     "generation=Xe-LPG"},
-    {"  Platform Name          Intel(R) OpenCL Graphics\n  Device Name          Intel(R) Graphics "
-     "[0x7d55]\n"
-     "  Driver Version         23.43.027642\n  Device PCI bus info (KHR)      PCI-E, 0000:00:02.0\n"
+     "runtime.version=1.6.32567+18;devices=2;0:variant=dg2-g10;1:discrete=false;1:platform=?;"
+     "1:generation=Xe-LPG"},
+    {"  Platform Name          Intel(R) OpenCL Graphics\n"
+     "  Device Name          Intel(R) Graphics [0x7d55]\n  Driver Version         23.43.027642\n"
+     "  Device PCI bus info (KHR)      PCI-E, 0000:00:02.0\n"
      "xe 0000:00:02.0: [drm] GT0: Using GuC firmware from i915/mtl_guc_70.bin version 70.36.0",
-     "runtime.version=23.43.027642;devices=1;0:pci_id=8086:7d55;0:opencl=true;0:driver=xe;0:guc_"
-     "version=70.36.0"},
-    {"| 0  | Device Name: Intel(R) Data Center GPU Max 1100 |\n|    | PCI BDF Address: "
-     "0000:29:00.0 |\n+---+\n"
-     "| 1  | Device Name: Intel(R) Data Center GPU Max 1100 |\n|    | PCI BDF Address: "
-     "0000:3a:00.0 |",
+     "runtime.version=23.43.027642;devices=1;0:pci_id=8086:7d55;0:opencl=true;0:driver=xe;"
+     "0:guc_version=70.36.0"},
+    {"| 0  | Device Name: Intel(R) Data Center GPU Max 1100 |\n"
+     "|    | PCI BDF Address: 0000:29:00.0 |\n+---+\n"
+     "| 1  | Device Name: Intel(R) Data Center GPU Max 1100 |\n"
+     "|    | PCI BDF Address: 0000:3a:00.0 |",
      "devices=2;0:variant=pvc;1:variant=pvc"},
-    {"| | Device Name: Intel(R) Data Center GPU Flex 170 |\n| | PCI Device ID: 0x56c0 |\n| | "
-     "Kernel Version: 5.15.0-91-generic |",
+    {"| | Device Name: Intel(R) Data Center GPU Flex 170 |\n| | PCI Device ID: 0x56c0 |\n"
+     "| | Kernel Version: 5.15.0-91-generic |",
      "devices=1;0:pci_id=8086:56c0;kernel.version=5.15.0-91-generic"},
-    {"00:02.0 Display controller: Intel Corporation Alder Lake-S GT1 [UHD Graphics 730] (rev "
-     "0c)\n\tKernel driver in use: i915\n"
-     "\tKernel modules: i915, xe\n03:00.0 VGA compatible controller: Intel Corporation Device "
-     "e20b\n\tKernel modules: xe\n"
+    {"00:02.0 Display controller: Intel Corporation Alder Lake-S GT1 [UHD Graphics 730] (rev 0c)\n"
+     "\tKernel driver in use: i915\n\tKernel modules: i915, xe\n"
+     "03:00.0 VGA compatible controller: Intel Corporation Device e20b\n\tKernel modules: xe\n"
      "04:00.0 Audio device [0403]: Intel Corporation Device [8086:e2f7]",
      "devices=2;0:pci_id=8086:e20b;0:driver=none;1:variant=adl-s;1:driver=i915"},
-    {LSPCI_A770 "\t\tBAR 2: current size: 256MB, supported: 256MB 16GB\n[ 2.1000] i915 "
-                "0000:03:00.0: [drm] Using a reduced BAR\n"
-                "[opencl:gpu:0] " A770 "\nMy A770 hangs.",
+    {LSPCI_A770 "\t\tBAR 2: current size: 256MB, supported: 256MB 16GB\n"
+     "[ 2.1000] i915 0000:03:00.0: [drm] Using a reduced BAR\n[opencl:gpu:0] " A770
+     "\nMy A770 hangs.",
      "devices=1;0:small_bar=true;0:driver=i915;0:opencl=true;0:name=" A770},
-    {LSPCI_A770 "05:00.0 VGA compatible controller: Acme Device 1234\n\t\tBAR 2: current size: "
-                "2MB\n\tKernel driver in use: vfio-pci",
+    {LSPCI_A770 "05:00.0 VGA compatible controller: Acme Device 1234\n"
+     "\t\tBAR 2: current size: 2MB\n\tKernel driver in use: vfio-pci",
      "devices=1;0:small_bar=?;0:driver=?"},
     {"xe 0000:00:02.0: Your graphics device 4680 is not officially supported\n"
      "[drm] Initialized i915 1.6.0 20230929 for 0000:00:02.0 on minor 1",
      "devices=1;0:pci_id=8086:4680;0:driver=i915"},
-    {"xe 0000:03:00.0: [drm] Found BATTLEMAGE (device ID e20b) display version 14.01\nxe "
-     "0000:03:00.0: probe with driver xe failed",
+    {"xe 0000:03:00.0: [drm] Found BATTLEMAGE (device ID e20b) display version 14.01\n"
+     "xe 0000:03:00.0: probe with driver xe failed",
      "devices=1;0:pci_id=8086:e20b;0:driver=?"},
     {"PCI\\VEN_8086&DEV_64A0&SUBSYS_0000\nlistening on port 8086:8086",
      "devices=1;0:pci_id=8086:64a0"},
@@ -143,21 +137,20 @@ static const char *const cases[][2] = {
      "devices=0;log.intel_gpu=false"},
 
     /* Package lists. */
-    {"ii  libze1:amd64  1.16.1-1build1  amd64  loader\nrc  intel-level-zero-gpu 1.3.25018.23 "
-     "amd64\n"
+    {"ii  libze1:amd64  1.16.1-1build1  amd64  loader\n"
+     "rc  intel-level-zero-gpu 1.3.25018.23 amd64\n"
      "ii  intel-opencl-icd-legacy1 24.35.30872.22 amd64\nii  libigdgmm12:amd64 22.3.17+ds1-1 amd64",
      "loader.version=1.16.1;runtime.version=?;package.intel-opencl-icd-legacy1=24.35.30872.22;"
      "gmmlib.version=22.3.17+ds1"},
-    {"libze-intel-gpu1/noble,now 24.39.31294.20-1032~24.04 amd64 [installed]\nlibze1/noble "
-     "1.21.9.0-1 amd64\n"
-     "libigc2/noble 2.11.12-1 amd64 [upgradable from: 2.5.6-1]",
+    {"libze-intel-gpu1/noble,now 24.39.31294.20-1032~24.04 amd64 [installed]\n"
+     "libze1/noble 1.21.9.0-1 amd64\nlibigc2/noble 2.11.12-1 amd64 [upgradable from: 2.5.6-1]",
      "runtime.version=24.39.31294.20;loader.version=?;igc.version=2.5.6"},
-    {"intel-compute-runtime-24.35.30872.32-1.fc41.x86_64\noneapi-level-zero.x86_64   1.18.5-1.fc41 "
-     "  @updates\n"
+    {"intel-compute-runtime-24.35.30872.32-1.fc41.x86_64\n"
+     "oneapi-level-zero.x86_64   1.18.5-1.fc41   @updates\n"
      "intel-igc.x86_64   2.2.3-1.fc41   updates",
      "runtime.version=24.35.30872.32;loader.version=1.18.5;igc.version=?"},
-    {"local/intel-compute-runtime 25.13.33276.16-1\nlevel-zero-loader "
-     "1.21.1-1\nintel-graphics-compiler 1:2.10.8-1",
+    {"local/intel-compute-runtime 25.13.33276.16-1\nlevel-zero-loader 1.21.1-1\n"
+     "intel-graphics-compiler 1:2.10.8-1",
      "runtime.version=25.13.33276.16;loader.version=1.21.1;igc.version=2.10.8"},
     {"Successfully installed numpy-2.1.0 pytorch-triton-xpu-3.3.0 torch-2.7.0+xpu "
      "torchvision-0.22.0+xpu",
@@ -169,14 +162,13 @@ static const char *const cases[][2] = {
 
     /* Versions that are not the installed ones. */
     {"$ cat requirements.txt\nnumpy\ntorch==2.8.0+xpu", TORCH "=?"},
-    {"pip install torch==2.5.1+xpu intel-extension-for-pytorch==2.5.10+xpu\nCollecting "
-     "torch==2.5.1\n"
-     "Downloading torch-2.5.1+xpu-cp311.whl\nipex 2.5.10 requires torch==2.5.1\nIt worked with "
-     "torch 2.4.0+xpu",
+    {"pip install torch==2.5.1+xpu intel-extension-for-pytorch==2.5.10+xpu\n"
+     "Collecting torch==2.5.1\nDownloading torch-2.5.1+xpu-cp311.whl\n"
+     "ipex 2.5.10 requires torch==2.5.1\nIt worked with torch 2.4.0+xpu",
      TORCH "=?;" IPEX "=?;torch.build=?"},
     {"wget https://example.org/24.52.32224.5/intel-opencl-icd_24.52.32224.5_amd64.deb\n"
-     "libze-intel-gpu1 depends on intel-igc-core-2 (= 2.5.6)\nPlease update to compute-runtime "
-     "25.18.33578.6 or later",
+     "libze-intel-gpu1 depends on intel-igc-core-2 (= 2.5.6)\n"
+     "Please update to compute-runtime 25.18.33578.6 or later",
      "runtime.version=?;igc.version=?"},
     {"The last driver that works is 31.0.101.4676, but driver 31.0.101.4885 crashes.",
      "windows.driver=31.0.101.4885"},
@@ -202,12 +194,11 @@ static const char *const cases[][2] = {
     {"$ docker run -e ZE_AFFINITY_MASK=0,1 --env SYCL_CACHE_PERSISTENT=1 -e TOKEN=x image",
      "os.container=docker;env.ZE_AFFINITY_MASK=0,1;env.SYCL_CACHE_PERSISTENT=1;env.TOKEN=?"},
     {"(venv) me@box:~$ A=b ZES_ENABLE_SYSMAN=1 ONEAPI_DEVICE_SELECTOR=\"level_zero:0\" "
-     "NEOReadDebugKeys=1 python x.py\n"
-     "set SYCL_CACHE_PERSISTENT=1\n$env:ZE_AFFINITY_MASK = \"2\"\nos.environ['NEO_FP64_EMULATION'] "
-     "= '1'\nexport ONEAPI_ROOT=$HOME/x",
-     "env.ZES_ENABLE_SYSMAN=1;env.ONEAPI_DEVICE_SELECTOR=level_zero:0;env.NEOReadDebugKeys=1;env."
-     "SYCL_CACHE_PERSISTENT=1;"
-     "env.ZE_AFFINITY_MASK=2;env.NEO_FP64_EMULATION=1;env.ONEAPI_ROOT=?"},
+     "NEOReadDebugKeys=1 python x.py\nset SYCL_CACHE_PERSISTENT=1\n$env:ZE_AFFINITY_MASK = \"2\"\n"
+     "os.environ['NEO_FP64_EMULATION'] = '1'\nexport ONEAPI_ROOT=$HOME/x",
+     "env.ZES_ENABLE_SYSMAN=1;env.ONEAPI_DEVICE_SELECTOR=level_zero:0;env.NEOReadDebugKeys=1;"
+     "env.SYCL_CACHE_PERSISTENT=1;env.ZE_AFFINITY_MASK=2;env.NEO_FP64_EMULATION=1;"
+     "env.ONEAPI_ROOT=?"},
     {"not supported (export/set ZES_ENABLE_SYSMAN=1 to support)\n# export SYCL_CACHE_PERSISTENT=1",
      "env.ZES_ENABLE_SYSMAN=?;env.SYCL_CACHE_PERSISTENT=?"},
 
@@ -215,8 +206,8 @@ static const char *const cases[][2] = {
     {"Is XPU available: False\nRuntimeError: CUDA error: out of memory",
      "log.other_stack=cuda;log.intel_gpu=false"},
     {LSPCI_A770 "torch.OutOfMemoryError: HIP out of memory", "log.other_stack=rocm"},
-    {"File \"/Users/me/venv/lib/python3.11/site-packages/x.py\"\nTorch not compiled with CUDA "
-     "enabled",
+    {"File \"/Users/me/venv/lib/python3.11/site-packages/x.py\"\n"
+     "Torch not compiled with CUDA enabled",
      "log.other_stack=mac;os.kind=macos"},
     {"UR CUDA ERROR:\nNative API failed. Native API returns: 40 (UR_RESULT_ERROR_OUT_OF_RESOURCES)",
      "log.other_stack=cuda"},
@@ -227,6 +218,7 @@ static const char *const cases[][2] = {
      "log.other_stack=none"},
     {"paddle: XPU error on Kunlun\nIntel(R) Core(TM) i7\ninexpugnable", "log.intel_gpu=false"},
 };
+/* clang-format on */
 
 static char *observed(const cJSON *report, const char *name)
 {
@@ -301,9 +293,8 @@ static void expect_findable(const char *cue, void *context)
 /* Patterns are compiled when first needed, so a bad one could otherwise wait for a user. */
 START_TEST(every_rule_and_name_is_usable)
 {
-    const struct rule *const tables[] = {system_rules, software_rules, device_rules};
-    for (size_t table = 0; table < ARRAY_LENGTH(tables); table++)
-        for (const struct rule *rule = tables[table]; rule->pattern; rule++) {
+    for (size_t table = 0; rule_tables[table]; table++)
+        for (const struct rule *rule = rule_tables[table]; rule->pattern; rule++) {
             regex_free(regex_builtin(rule->pattern));
             autofree char *cues = xstrdup(rule->cues);
             for (char *rest = cues; rest;)

@@ -51,6 +51,8 @@ static const char *const prefixes[] = {
     "kern  :err   : [ 3.141592] ",
     "trainer-1  | ",
     "#12 34.56 ",
+    "0.00.038.908 E ",
+    "# | ",
     "> ",
     ">> > ",
     "```",

@@ -1,0 +1,70 @@
+/*
+ * Signs of whose GPU stack a text is about: "intel" for any trace of Intel's and "intel_failure"
+ * for its errors; "other_failure" and "other_machine" for another vendor's errors and hardware; and
+ * "other_adapter" for SYCL on such hardware, whose errors look like Intel's.
+ */
+#include "log/rules.h"
+
+/* clang-format off */
+const struct rule stack_rules[] = {
+    /* Every collect_env asks "Is XPU available", and Baidu's accelerators are XPUs too. */
+    {"+xpu|_xpu|.xpu|/xpu|\\xpu|-xpu| xpu|xpu |xpu:|'xpu|\"xpu|[xpu|xpu_|XpuDevice",
+     "^(?!.*(?i:paddle|kunlun|XPU\\W+(?:available\\W+False|Disabled|N/A|None)"
+     "|XPU (?:used|runtime).*(?:None|N/A))).*?(?:(?i)(?<![a-z])xpu(?![a-z])|XpuDevice)",
+     WEIGHT_LISTED, "sign.intel", "true", NULL},
+    {"sycl|oneapi|level_zero|level-zero|level zero|libze|ze_loader|ze_intel|ZE_RESULT|UR_RESULT"
+     "|PI_ERROR|dpcpp|DPC++|ipex|intel_extension_for|intel-extension-for|intel extension for"
+     "|intel-ext-pt|igdrcl|libigc|libigd|intel-opencl|compute-runtime|i915|oneccl|libur_"
+     "|Native API|Abort was called|shared/source/|Triton Error [ZE]|backends/intel"
+     "|backends\\intel|Intel GPU|Intel iGPU|Intel Arc|setvars|intel_gpu|Lunar Lake|Battlemage"
+     "|Ponte Vecchio|ZE_AFFINITY|ZES_ENABLE|zeInit|zesInit|CCL_WARN|CCL_ERROR|ext_intel_"
+     "|Intel(R) OpenCL|Intel(R) FPGA|Intel\u00ae Extension|poison FP64|detected for device"
+     "|Required aspect|icpx|xe 0000:",
+     "(?i)sycl|oneapi(?! Math Kernel)|level.zero|libze[_1-]"
+     "|\\bze_(?:loader|intel|result|affinity)|\\bUR_RESULT|\\bPI_ERROR|dpcpp|DPC\\+\\+|\\bipex"
+     "|intel.ext(?:ension.for.(?:pytorch|tensorflow|openxla)|-pt)|igdrcl|libig[cd]|intel-opencl"
+     "|compute-runtime|\\bi915\\b|oneccl|libur_|Native API (?:failed|returns)"
+     "|Abort was called at|shared/source/|Error \\[ZE\\]|backends.intel"
+     "|Intel (?:i?GPU(?! (?:driver version|models))|Arc)|setvars|intel_gpu"
+     "|(?<!Corporation )(?:Lunar Lake|Battlemage|Ponte Vecchio)|ZES_ENABLE|\\bzes?Init"
+     "|\\bCCL_(?:WARN|ERROR)|ext_intel_|Intel\\(R\\) (?:OpenCL|FPGA)|Intel\u00ae Extension"
+     "|poison FP64|BAR (?:not )?detected for|Required aspect|\\bicpx\\b|\\bxe 0000:",
+     WEIGHT_LISTED, "sign.intel", "true", NULL},
+    {"RESULT_ERROR_|PI_ERROR_|Native API failed|Abort was called|XPU out of|XPU device|with XPU"
+     "|Error [ZE]|GPU HANG",
+     "\\b(?:ZE|UR)_RESULT_ERROR_|\\bPI_ERROR_|Native API failed|Abort was called at"
+     "|XPU out of memory|(?:No|the) XPU device|XPU device count|compiled with XPU|Error \\[ZE\\]"
+     "|GPU HANG: ecode",
+     WEIGHT_LISTED, "sign.intel_failure", "true", NULL},
+    {"CUDA error|CUDA backend failed|SELECTOR=cuda:",
+     "SELECTOR=cuda:[^;]*$|\\b(?:UR|PI) CUDA ERROR|\\bcuda backend failed",
+     WEIGHT_LISTED, "sign.other_adapter", "cuda", NULL},
+    {"HIP error|HIP backend failed|SELECTOR=hip:",
+     "SELECTOR=hip:[^;]*$|\\b(?:UR|PI) HIP ERROR|\\bhip backend failed",
+     WEIGHT_LISTED, "sign.other_adapter", "rocm", NULL},
+    {"CUDA error|CUDA out of|CUDA_ERROR_|cudaError|cuDNN error|CUDNN_STATUS_|CUBLAS_STATUS_"
+     "|NCCL error|NVRM: Xid|Error [CUDA]|cudaMalloc failed|CUDA failure",
+     "CUDA (?:error|failure)\\b(?!: no CUDA-capable|.*driver version is insufficient)"
+     "|CUDA out of memory|CUDA_ERROR_(?!NO_DEVICE)|cudaError[A-Z]|cuDNN error"
+     "|CU(?:DNN|BLAS)_STATUS_(?!SUCCESS)|NCCL error|NVRM: Xid|Error \\[CUDA\\]|cudaMalloc failed",
+     WEIGHT_LISTED, "sign.other_failure", "cuda", NULL},
+    {"HIP error|HIP out of|hipError|HSA_STATUS_ERROR|ROCm error|rocBLAS error|MIOpen error"
+     "|fault by GPU node|Error [HIP]|amdgpu_job_timedout|amdgpu: GPU reset|HIPBLAS_STATUS_",
+     "HIP (?:error|out of memory)|hipError[A-Z]|HSA_STATUS_ERROR"
+     "|(?i:ROCm|rocBLAS|MIOpen) [Ee]rror|fault by GPU node|Error \\[HIP\\]|amdgpu_job_timedout"
+     "|amdgpu: GPU reset|HIPBLAS_STATUS_(?!SUCCESS)",
+     WEIGHT_LISTED, "sign.other_failure", "rocm", NULL},
+    {"MPS backend|MPS device|MPS framework|MPS Tensor|kIOGPUCommandBuffer|MPSNDArray|MPSGraph",
+     "\\bMPS (?:backend|device|framework|Tensor)|kIOGPUCommandBuffer|MPSNDArray|MPSGraph",
+     WEIGHT_LISTED, "sign.other_failure", "mac", NULL},
+    {"GeForce|NVIDIA-SMI|CUDA available|CUDA devices|NVIDIA RTX|NVIDIA A|NVIDIA H|NVIDIA L|Tesla "
+     "|cuda:0",
+     "GeForce|NVIDIA-SMI \\d|Is CUDA available\\W+True|found [1-9] CUDA devices"
+     "|NVIDIA (?:RTX|[AHL]\\d)|Tesla [A-Z]\\d|Device: cuda:0",
+     WEIGHT_LISTED, "sign.other_machine", "cuda", NULL},
+    {"Radeon RX|Radeon Pro|AMD Instinct|+rocm|/opt/rocm|ROCm devices|ZLUDA",
+     "Radeon (?:RX|P[Rr][Oo])|AMD Instinct|\\d\\+rocm|/opt/rocm|found [1-9] ROCm devices|ZLUDA",
+     WEIGHT_LISTED, "sign.other_machine", "rocm", NULL},
+    {0},
+};
+/* clang-format on */
