@@ -72,7 +72,8 @@ static struct corrections corrections_at(int step)
 static uint32_t tensor_size(uint32_t position, uint32_t chunk)
 {
     const uint32_t edges[] = {1, 3, 4, 5, chunk - 1, chunk, chunk + 1, 2 * chunk + 7};
-    return position < ARRAY_LENGTH(edges) ? edges[position] : 1 + probe_random_word(position) % 3000;
+    return position < ARRAY_LENGTH(edges) ? edges[position]
+                                          : 1 + probe_random_word(position) % 3000;
 }
 
 static bool tensor_create(struct optimizer *optimizer, uint32_t index, uint32_t round)
@@ -134,7 +135,8 @@ static bool step_one_by_one(const struct optimizer *optimizer, struct correction
 }
 
 /* Queues a table's way through pinned memory into a new device allocation. */
-static const struct compute_buffer *table_send(struct probe_run *run, const void *table, size_t size)
+static const struct compute_buffer *table_send(struct probe_run *run, const void *table,
+                                               size_t size)
 {
     const struct compute_buffer *pinned = probe_allocate(run, MEMORY_HOST, size);
     if (!pinned)
@@ -188,7 +190,8 @@ static bool tensor_verify(struct probe_run *run, const struct tensor *tensor, si
         autofree char *what = xasprintf("the %s of tensor %zu", names[role], index);
         const float *got = probe_fetch(run, tensor->buffers[role]);
         /* An update in place leaves no poison to find: doing nothing leaves the old weights. */
-        if (got && role == WEIGHTS && !memcmp(got, tensor->initial[role], tensor->buffers[role]->size)) {
+        if (got && role == WEIGHTS &&
+            !memcmp(got, tensor->initial[role], tensor->buffers[role]->size)) {
             probe_set_outcome(run, "no-effect");
             return probe_fail(run, "%s: every call succeeded, but nothing changed", what);
         }

@@ -41,7 +41,8 @@ bool probe_fp16(struct probe_run *run)
         right[item] = half_from_float(b);
         computed[item] = half_from_float(a * b + a);
         /* Three bits more than a half holds, so that one in eight is a tie. */
-        wide[item] = ldexpf((float)(0x2000 + probe_random_word(~item) % 0x2000), (int)item % 24 - 24);
+        wide[item] =
+            ldexpf((float)(0x2000 + probe_random_word(~item) % 0x2000), (int)item % 24 - 24);
         narrowed[item] = half_from_float(wide[item]);
     }
     uint32_t *wanted = probe_host(run, 2 * HALF_BYTES);

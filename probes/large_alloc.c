@@ -37,9 +37,9 @@ static bool check_allocation(struct probe_run *run, const struct compute_buffer 
     for (size_t index = 0; passed && index < ARRAY_LENGTH(windows); index++)
         passed = probe_write(run, buffer, windows[index], poison, WINDOW_BYTES);
     for (size_t index = 0; passed && index < ARRAY_LENGTH(windows); index++)
-        passed = probe_launch(run, kernel, WINDOW_WORDS, probe_group_size(run, 64),
-                              ARG_BUFFER(buffer),
-                              ARG_VALUE(uint64_t, windows[index] / sizeof(uint32_t)));
+        passed =
+            probe_launch(run, kernel, WINDOW_WORDS, probe_group_size(run, 64), ARG_BUFFER(buffer),
+                         ARG_VALUE(uint64_t, windows[index] / sizeof(uint32_t)));
     for (size_t index = 0; passed && index < ARRAY_LENGTH(windows); index++)
         passed = window_verify(run, buffer, windows[index]);
     return passed;
@@ -62,5 +62,6 @@ bool probe_large_alloc(struct probe_run *run)
         run, text_is(run->variant, "relaxed") ? MEMORY_DEVICE_RELAXED : MEMORY_DEVICE, SIZE);
     if (!buffer)
         return probe_refused(run);
-    return check_allocation(run, buffer) && probe_pass(run, "one allocation of %zu MiB", SIZE / MIB);
+    return check_allocation(run, buffer) &&
+           probe_pass(run, "one allocation of %zu MiB", SIZE / MIB);
 }

@@ -17,3 +17,8 @@ libdoctor_a_SOURCES += probes/large_alloc.c
 libdoctor_a_SOURCES += probes/stress.c
 libdoctor_a_SOURCES += probes/sycl.c
 libdoctor_a_SOURCES += probes/aot.c
+
+UNIT_TESTS += tests/unit/probes.check
+tests_unit_probes_check_SOURCES = tests/unit/probes.c
+tests_unit_probes_check_LDADD = $(UNIT_LDADD)
+E2E_TESTS += tests/e2e/probes.sh

@@ -24,8 +24,8 @@ static void hold(struct probe_run *run, struct holding holding)
     *run->holdings = holding;
 }
 
-__attribute__((format(printf, 3, 0))) static void conclude(struct probe_run *run, const char *status, const char *format,
-                     va_list arguments)
+__attribute__((format(printf, 3, 0))) static void
+conclude(struct probe_run *run, const char *status, const char *format, va_list arguments)
 {
     char detail[2048];
     vsnprintf(detail, sizeof detail, format, arguments);
@@ -76,7 +76,8 @@ struct compute_kernel *probe_kernel(struct probe_run *run, const char *file, con
     while (held && !text_is(held->file, file))
         held = held->next;
     struct compute_module *module =
-        held ? held->module : compute_build_embedded(run->device, file, run->build_options, &run->log);
+        held ? held->module
+             : compute_build_embedded(run->device, file, run->build_options, &run->log);
     if (!module)
         return NULL;
     if (!held)

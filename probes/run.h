@@ -10,12 +10,12 @@
 
 struct probe_run {
     struct compute_device *device;
-    const char *variant; /* or NULL */
+    const char *variant;  /* or NULL */
     const cJSON *facts;   /* the report's device, for fact_text() and the like */
     const cJSON *listing; /* for listing_open() */
     cJSON *result;
     const char *build_options; /* for probe_kernel; or NULL */
-    struct buffer log; /* the compiler's output */
+    struct buffer log;         /* the compiler's output */
     struct holding *holdings;
 };
 

@@ -19,6 +19,7 @@ struct child {
     struct buffer printed; /* the end of its stdout and stderr */
     bool ended;
     struct keeper_notice end;
+    struct child *next; /* for its owner's list */
 };
 
 /* NULL with errno set. */

@@ -92,7 +92,8 @@ static void device_describe(cJSON *device, const cJSON *listing, const char *sou
 {
     device_name(device, listing, source);
     if (json_text(listing, "driver_version"))
-        fact_set_text(device, "device.driver_version", json_text(listing, "driver_version"), source);
+        fact_set_text(device, "device.driver_version", json_text(listing, "driver_version"),
+                      source);
     fact_set_bool(device, "device.fp64_advertised", json_true(listing, "fp64"), source);
     for (const char *const *key = TEXT_LIST("memory_bytes", "max_allocation_bytes"); *key; key++) {
         autofree char *name = xasprintf("device.%s", *key);

@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 
 #include "util/file.h"
+#include "worker/job.h"
 #include "worker/sandbox.h"
 
 enum {
@@ -48,8 +49,17 @@ static _Noreturn void child_execute(const struct child_plan *plan, const char *d
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
 
+    /* In argv[0] too: an interpreter finds its environment from the path that started it. */
+    size_t count = 0;
+    while (plan->arguments[count])
+        count++;
+    char **arguments = xcalloc(count + 1, sizeof *arguments);
+    memcpy(arguments, plan->arguments, count * sizeof *arguments);
+    if (strchr(arguments[0], '/'))
+        arguments[0] = path_absolute(arguments[0]);
+
     sandbox_enter(directory, plan->kept_cache, plan->environment);
-    execvp(plan->arguments[0], (char *const *)plan->arguments);
+    execvp(arguments[0], arguments);
     notify_parent(errno, 0);
     _exit(NOT_STARTED_STATUS);
 }
@@ -59,7 +69,8 @@ static bool descriptors_arrange(const int fds[TETHER_FD])
     /* Out of the way first: one descriptor's number may be another's destination. */
     int moved[KEEPER_FD_COUNT];
     for (int fd = 0; fd < KEEPER_FD_COUNT; fd++)
-        moved[fd] = fcntl(fd == TETHER_FD ? keepers.keepers_end : fds[fd], F_DUPFD, KEEPER_FD_COUNT);
+        moved[fd] =
+            fcntl(fd == TETHER_FD ? keepers.keepers_end : fds[fd], F_DUPFD, KEEPER_FD_COUNT);
     for (int fd = 0; fd < KEEPER_FD_COUNT; fd++)
         if (dup3(moved[fd], fd, fd >= NOTICE_FD ? O_CLOEXEC : 0) < 0)
             return false;

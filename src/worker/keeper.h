@@ -22,9 +22,9 @@ struct keeper_notice {
 };
 
 struct child_plan {
-    const char *const *arguments; /* the first is an absolute path, or a name on PATH */
-    const char *kept_cache;   /* or NULL */
-    const cJSON *environment; /* or NULL */
+    const char *const *arguments; /* the first is a path, or a name on PATH */
+    const char *kept_cache;       /* or NULL */
+    const cJSON *environment;     /* or NULL */
 };
 
 /* Starts a keeper and its child. `fds` lists all but the tether. False with errno set. */

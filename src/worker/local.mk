@@ -13,3 +13,8 @@ libdoctor_a_SOURCES += \
 	src/worker/task.c src/worker/task.h \
 	src/worker/trial.c src/worker/trial.h \
 	src/worker/worker.c src/worker/worker.h
+
+UNIT_TESTS += tests/unit/worker.check
+tests_unit_worker_check_SOURCES = tests/unit/worker.c
+tests_unit_worker_check_LDADD = $(UNIT_LDADD)
+E2E_TESTS += tests/e2e/supervision.sh

@@ -15,7 +15,7 @@ struct identity {
     const char *address, *uuid;
     unsigned vendor, product;
     bool gpu;
-    bool out_of_reach;      /* on the bus, but with no node that a driver could have opened */
+    bool out_of_reach;       /* on the bus, but with no node that a driver could have opened */
     cJSON *first[API_COUNT]; /* its first tile in each API */
     cJSON *device;
     struct identity *partner;
@@ -72,8 +72,7 @@ static void identities_add_listings(struct identities *list, cJSON *listings, en
 {
     json_each(listing, listings) {
         bool known = api == API_OPENCL && listed_by_a_stranger(listing, listings);
-        each_identity(earlier, list)
-            known |= same_card(listing, earlier->first[api], api);
+        each_identity(earlier, list) known |= same_card(listing, earlier->first[api], api);
         if (known)
             continue;
         struct identity *identity = &list->items[list->count++];
@@ -148,16 +147,16 @@ static size_t candidates_find(const struct rule *rule, const struct identity *on
                               struct identities *among, struct identity **first)
 {
     size_t count = 0;
-    each_identity(other, among)
-        if (!other->partner && rule->fits(one, other) && count++ == 0)
-            *first = other;
+    each_identity(other, among) if (!other->partner && rule->fits(one, other) &&
+                                    count++ == 0) *first = other;
     return count;
 }
 
 static void identities_pair(struct identities *left, struct identities *right)
 {
     for (const struct rule *rule = rules; rule < rules + ARRAY_LENGTH(rules); rule++)
-        each_identity(one, left) {
+        each_identity(one, left)
+        {
             struct identity *other = NULL, *rival = NULL;
             size_t count = one->partner ? 0 : candidates_find(rule, one, right, &other);
             if (!other || (rule->only_if_unique &&
@@ -173,7 +172,8 @@ static void identities_pair(struct identities *left, struct identities *right)
 static void identities_unite(struct identities *all, struct identities *opencl)
 {
     identities_pair(all, opencl);
-    each_identity(seen, opencl) {
+    each_identity(seen, opencl)
+    {
         struct identity *identity = seen->partner;
         if (!identity) {
             all->items[all->count++] = *seen;
@@ -229,8 +229,10 @@ void listings_merge(cJSON *report, cJSON *const listings[API_COUNT])
     identities_add_bus(&bus, report);
     identities_pair(&listed, &bus);
 
-    each_identity(identity, &listed) {
-        cJSON *device = identity->partner ? identity->partner->device : device_add(report, identity);
+    each_identity(identity, &listed)
+    {
+        cJSON *device =
+            identity->partner ? identity->partner->device : device_add(report, identity);
         if (identity->partner)
             fact_set_text(device, "device.matched_by", identity->matched_by, "the drivers' lists");
         for (enum api api = 0; api < API_COUNT; api++)

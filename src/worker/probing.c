@@ -123,8 +123,9 @@ void probe_task_start(struct session *session, struct task *task, const struct p
     json_set_text(request, "variant", variant);
     json_set(request, "device", cJSON_Duplicate(task->job.device, true));
     json_set(request, "listing", cJSON_Duplicate(task->listing, true));
-    autofree char *activity = xasprintf("%s %s on %s", session->trial ? "trying a remedy for" : "probing",
-                                        probe->id, json_text(task->job.device, "id"));
+    autofree char *activity =
+        xasprintf("%s %s on %s", session->trial ? "trying a remedy for" : "probing", probe->id,
+                  json_text(task->job.device, "id"));
     task->job.name = "probe";
     task->job.request = request;
     task->job.activity = activity;
@@ -140,8 +141,7 @@ static bool cache_takes_the_blame(struct session *session, struct lane *lane, co
     lane->cached = false;
     sandbox_remove(session->kept_cache);
     free(steal(session->kept_cache));
-    if (session->apis[lane->api].idle)
-        child_free(steal(session->apis[lane->api].idle));
+    idle_workers_end(&session->apis[lane->api], 0);
     return true;
 }
 
@@ -193,7 +193,8 @@ static void lanes_run(const struct plan *plan, struct lane *lanes, size_t count,
     }
 }
 
-static void plan_add_lane(struct plan *plan, const cJSON *device, enum api api, const cJSON *listing)
+static void plan_add_lane(struct plan *plan, const cJSON *device, enum api api,
+                          const cJSON *listing)
 {
     plan->lanes = xreallocarray(plan->lanes, plan->count + 1, sizeof *plan->lanes);
     plan->lanes[plan->count++] = (struct lane){
@@ -299,6 +300,8 @@ void session_run_probes(struct session *session, bool with_level, const cJSON *n
     session_watch_kernel(session);
 
     lanes_run(&plan, plan.lanes, plan.count, PHASE_QUICK);
+    for (enum api api = 0; api < API_COUNT; api++)
+        idle_workers_end(&session->apis[api], 1);
     for (size_t index = 0; index < plan.count; index++)
         lanes_run(&plan, &plan.lanes[index], 1, PHASE_SAFE);
     checkpoint_if_risky(&plan);

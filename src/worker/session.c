@@ -41,8 +41,7 @@ void session_free(struct session *session)
     if (!session)
         return;
     for (struct api_state *api = session->apis; api < session->apis + API_COUNT; api++) {
-        if (api->idle)
-            child_free(api->idle);
+        idle_workers_end(api, 0);
         cJSON_Delete(api->listings);
         cJSON_Delete(api->ending);
     }

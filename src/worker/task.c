@@ -77,10 +77,24 @@ static void task_end(struct session *session, struct task *task, cJSON *ending, 
     buffer_release(&task->child->printed);
 
     struct api_state *api = &session->apis[task->api];
-    if (reusable && child_is_shared(session, task) && !api->idle)
+    if (reusable && child_is_shared(session, task)) {
+        task->child->next = api->idle;
         api->idle = steal(task->child);
-    else
+    } else {
         child_free(steal(task->child));
+    }
+}
+
+void idle_workers_end(struct api_state *api, size_t spared)
+{
+    struct child **link = &api->idle;
+    for (; *link && spared; spared--)
+        link = &(*link)->next;
+    while (*link) {
+        struct child *child = *link;
+        *link = child->next;
+        child_free(child);
+    }
 }
 
 /* Not finding the user's program is a failure; not starting a worker says nothing of the GPU. */
@@ -192,8 +206,11 @@ static void task_advance(struct session *session, struct task *task)
 static struct child *child_for_task(struct session *session, const struct task *task)
 {
     struct api_state *api = &session->apis[task->api];
-    if (child_is_shared(session, task) && api->idle)
-        return steal(api->idle);
+    if (child_is_shared(session, task) && api->idle) {
+        struct child *child = api->idle;
+        api->idle = child->next;
+        return child;
+    }
 
     autojson *environment = cJSON_CreateObject();
     json_each(variable, task->job.environment)
@@ -201,23 +218,9 @@ static struct child *child_for_task(struct session *session, const struct task *
     json_each(variable, session->trial)
         json_set(environment, variable->string, cJSON_Duplicate(variable, true));
 
-    const char *const *program = task->job.program;
-    autofree char *path = program && strchr(program[0], '/') ? path_absolute(program[0]) : NULL;
-    size_t count = 0;
-    while (program && program[count])
-        count++;
-    autofree const char **arguments = xcalloc(count + 3, sizeof *arguments);
-    for (size_t index = 0; index < count; index++)
-        arguments[index] = program[index];
-    /* An interpreter finds its environment from the path by which it was started. */
-    if (path)
-        arguments[0] = path;
-    if (!program) {
-        arguments[0] = session->executable;
-        arguments[1] = WORKER_OPTION;
-    }
+    const char *const worker[] = {session->executable, WORKER_OPTION, NULL};
     return child_start(&(struct child_plan){
-        .arguments = arguments,
+        .arguments = task->job.program ? task->job.program : worker,
         .kept_cache = child_is_shared(session, task) ? session->kept_cache : NULL,
         .environment = environment,
     });

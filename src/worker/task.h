@@ -21,7 +21,7 @@ extern const struct api_names api_names[API_COUNT];
 struct api_state {
     cJSON *listings;    /* see listing.h and merge.h */
     cJSON *ending;      /* of the job that asked for them; NULL if none did */
-    struct child *idle; /* a worker that has failed at nothing yet, or NULL */
+    struct child *idle; /* workers that have failed at nothing yet */
 };
 
 struct session {
@@ -30,8 +30,8 @@ struct session {
     char *executable;
     char *kept_cache;
     struct api_state apis[API_COUNT];
-    cJSON *results;     /* the report's probe results, or a trial's */
-    const cJSON *trial; /* the variables of the trial under way, or NULL */
+    cJSON *results;                /* the report's probe results, or a trial's */
+    const cJSON *trial;            /* the variables of the trial under way, or NULL */
     struct kernel_log *kernel_log; /* from the first probe or job on */
     long oom_kills;
     bool timed_out;
@@ -55,12 +55,16 @@ const cJSON *session_listing(const struct session *session, enum api api, const 
 /* The result that says why the API does not list the device. */
 NEVER_NULL cJSON *session_explain_absence(const struct session *session, enum api api,
                                           const cJSON *device);
-/* Around work on a device: what the kernel logs meanwhile becomes messages. `device` may be NULL. */
+/* Around work on a device: what the kernel logs meanwhile becomes messages. `device` may be NULL.
+ */
 void session_watch_kernel(struct session *session);
 void session_read_kernel(struct session *session, const cJSON *device);
 void session_progress(const struct session *session, const char *activity);
 /* The kernel's count of processes killed for lack of memory. */
 long oom_kill_count(void);
+
+/* Ends the idle workers of that API, all but `spared` of them. */
+void idle_workers_end(struct api_state *api, size_t spared);
 
 /* Starts the task's job, which may end at once. */
 void task_start(struct session *session, struct task *task);

@@ -55,7 +55,8 @@ static bool needs_cure(const struct session *session, const cJSON *result,
                        const struct probe *probe, const char *device_id)
 {
     const cJSON *device = report_find_device(session->report, json_text(result, "device"));
-    return json_is(result, "id", probe->id) && (!device_id || json_is(result, "device", device_id)) &&
+    return json_is(result, "id", probe->id) &&
+           (!device_id || json_is(result, "device", device_id)) &&
            (probe_failed(result) || json_is(result, "status", "unsupported")) &&
            (probe->conduct || json_is(result, "backend", api_names[device_api(device)].backend));
 }

@@ -20,9 +20,9 @@
 
 /* How the file names of the stack's libraries begin. */
 static const char *const stack_libraries[] = {
-    "libze_",   "libOpenCL",        "libigdrcl",    "libigc",       "libigdfcl",
-    "libiga",   "libigdgmm",        "libdxcore",    "libintelocl",  "libopencl-clang",
-    "libpocl.", "libnvidia-opencl", "libRusticlOp", "libamdocl",    "libstdc++",
+    "libze_",   "libOpenCL",        "libigdrcl",    "libigc",      "libigdfcl",
+    "libiga",   "libigdgmm",        "libdxcore",    "libintelocl", "libopencl-clang",
+    "libpocl.", "libnvidia-opencl", "libRusticlOp", "libamdocl",   "libstdc++",
 };
 
 static void message_send(const cJSON *message)
