@@ -9,10 +9,11 @@ generated/%.cl: kernels/%.cl $(kernel_headers) kernels/inline.awk
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 	$(AWK) -v directory=$(srcdir)/kernels -f $(srcdir)/kernels/inline.awk $< >$@.tmp && mv $@.tmp $@
 
+# The vectorisers make intrinsics that llvm-spirv refuses.
 if HAVE_SPIRV_TOOLS
 generated/%.spv: generated/%.cl
-	$(AM_V_GEN)$(CLANG) -c -target spir64 -cl-std=CL1.2 -O2 -emit-llvm \
-		-Xclang -finclude-default-header $(KERNEL_CLANG_FLAGS) $< -o $(@:.spv=.bc) && \
+	$(AM_V_GEN)$(CLANG) -c -target spir64 -cl-std=CL1.2 -O2 -fno-vectorize -fno-slp-vectorize \
+		-emit-llvm -Xclang -finclude-default-header $(KERNEL_CLANG_FLAGS) $< -o $(@:.spv=.bc) && \
 	$(LLVM_SPIRV) $(@:.spv=.bc) -o $@
 else
 generated/%.spv: kernels/prebuilt/%.spv

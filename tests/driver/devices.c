@@ -247,7 +247,8 @@ ze_result_t zeDeviceGetComputeProperties(ze_device_handle_t device,
     ENTER(device);
     properties->maxTotalGroupSize = MAX_GROUP_SIZE;
     properties->maxSharedLocalMemory = 64 * KIB;
-    properties->numSubGroupSizes = 0;
+    properties->numSubGroupSizes = line_has(device->line, "subgroups", "yes");
+    properties->subGroupSizes[0] = 8;
     return ZE_RESULT_SUCCESS;
 }
 

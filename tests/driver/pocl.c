@@ -12,8 +12,9 @@
 #include "util/file.h"
 #include "util/text.h"
 
-#ifndef LLVM_SPIRV
-#define LLVM_SPIRV "llvm-spirv"
+/* The script and its first arguments; the build gives those that configure found. */
+#ifndef TRANSLATE
+#define TRANSLATE "tests/driver/translate", "llvm-spirv", "clang"
 #endif
 
 static struct {
@@ -86,9 +87,8 @@ static bool translate_to_bitcode(const struct buffer *spirv, struct buffer *bitc
     if (file_read(output, GIB, bitcode, NULL))
         return true;
     return file_replace(input, spirv->data, spirv->length, NULL) &&
-           run_tool((char *[]){LLVM_SPIRV, "-r", "--spirv-target-env=CL1.2", input, "-o", partial,
-                               NULL}) &&
-           rename(partial, output) == 0 && file_read(output, GIB, bitcode, NULL);
+           run_tool((char *[]){TRANSLATE, input, partial, NULL}) && rename(partial, output) == 0 &&
+           file_read(output, GIB, bitcode, NULL);
 }
 
 cl_program pocl_build(const struct buffer *spirv, struct buffer *log)

@@ -150,6 +150,16 @@ test_the_sycl_crash_is_named_only_when_the_control_survives() {
     expect_json "$named | not"
 }
 
+test_the_subgroups_kernel_runs_and_is_checked() {
+    use_test_driver "56a0 subgroups=yes"
+    doctor probe subgroups --json
+    expect_json 'any(.probes[]; .id == "subgroups" and .status == "pass" and .detail == "sub-groups of 8")'
+
+    inject flip at=kernel:subgroups_reduce
+    doctor probe subgroups --json
+    expect_json 'any(.probes[]; .id == "subgroups" and .outcome == "wrong-values")'
+}
+
 test_immediate_lists_use_what_the_driver_offers() {
     local version wanted
     while read -r version wanted; do

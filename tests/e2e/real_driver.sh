@@ -10,6 +10,7 @@
 installed_build() {
     local driver
     driver=$(PATH=$PATH:/sbin ldconfig -p | awk '/libze_intel_gpu.so.1 / {print $NF; exit}')
+    driver=${INTEL_DRIVER:-$driver}
     [ -n "$driver" ] || skip "Intel's Level Zero driver is not installed"
     driver=$(readlink -f "$driver")
     build=${driver##*.}
@@ -68,6 +69,25 @@ test_pvc() {
 
 test_tgllp() {
     check_platform_twice tgllp 9a49 false
+}
+
+# check_new_platform PLATFORM: the shipped binary need not cover it.
+check_new_platform() {
+    installed_build
+    [ "$build" -ge 39122 ] || skip "$1 has been tried only from build 39122 on"
+    use_real_driver "$1"
+    use_validation_layer
+    doctor probe jit aot sycl fp64 foreach fp16 bf16 subgroups atomics --backend level-zero --json
+    expect_json ".devices[0].platform == \"$1\""
+    expect_no_effect '.id != "init" and (.variant != "shipped" or .outcome != "rebuilt")'
+}
+
+test_lnl() {
+    check_new_platform lnl
+}
+
+test_bmg() {
+    check_new_platform bmg
 }
 
 test_a_check_finds_one_gpu_in_both_apis_and_does_not_train_on_it() {

@@ -4,6 +4,7 @@
 #
 #   use_pocl                       no Intel driver; OpenCL has the CPU, and kernels really run
 #   use_real_driver dg2|pvc|tgllp  Intel's driver writing a trace: it builds, but executes nothing
+#                                  (lnl and bmg too, where the driver is new enough)
 #   use_validation_layer           after either Level Zero driver
 #   use_no_loaders                 neither the Level Zero loader nor libOpenCL can be found
 #   hide_libraries NAME...         the dynamic linker cannot find these, such as libigc
@@ -19,6 +20,7 @@
 #                   driver's FP64 emulation variables cure)
 #     foreign=      what becomes of ocloc's binaries: they run by default; or refuse, rebuild,
 #                   rebuild-quietly
+#     subgroups=yes just enough of them for the subgroups probe
 #     opencl=no     only Level Zero lists it
 #     ip=12.55.8  vendor=0x8086  units=2  memory_mib=8192  max_allocation_mib=4095  text=ITS NAME
 # ZE_AFFINITY_MASK counts the GPUs in this order. OpenCL also lists PoCL's CPU.
@@ -48,7 +50,7 @@
 # The directory TEST_DRIVER_KEEP, if that is set, gets each SPIR-V module that is built.
 
 DRIVER_DIR=$BUILD_DIR/tests/driver
-ICD_DIR=/etc/OpenCL/vendors
+ICD_DIR=${ICD_DIR:-/etc/OpenCL/vendors}
 
 # A driver's crash must stay a signal, and a sanitized program must accept a preloaded umockdev.
 export ASAN_OPTIONS=handle_segv=0:verify_asan_link_order=0:use_sigaltstack=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
@@ -58,7 +60,8 @@ reset_drivers() {
     unset ZE_ENABLE_ALT_DRIVERS ZE_ENABLE_VALIDATION_LAYER ZE_ENABLE_PARAMETER_VALIDATION \
         OCL_ICD_VENDORS OCL_ICD_PLATFORM_SORT OPENCL_LAYERS LD_AUDIT HIDDEN_LIBRARIES \
         NEOReadDebugKeys SetCommandStreamReceiver AUBDumpCaptureFileName DisableDeepBind \
-        ProductFamilyOverride ForceDeviceId HardwareInfoOverride TEST_DRIVER_DEVICES hidden_libraries
+        ProductFamilyOverride ForceDeviceId HardwareInfoOverride TEST_DRIVER_DEVICES \
+        UseAubStream UseBindlessMode UseExternalAllocatorForSshAndDsh hidden_libraries
     clear_faults
 }
 
@@ -102,10 +105,14 @@ use_real_driver() {
     dg2) export ForceDeviceId=56a0 HardwareInfoOverride=8x4x16 ;;
     pvc) export ForceDeviceId=0bd5 HardwareInfoOverride=4x16x8 ;;
     tgllp) export ForceDeviceId=9a49 HardwareInfoOverride=1x6x16 ;;
+    lnl) export ForceDeviceId=64a0 HardwareInfoOverride=2x4x8 ;;
+    bmg) export ForceDeviceId=e20b HardwareInfoOverride=5x4x8 ;;
     *) fail "the real driver cannot play $1" ;;
     esac
     export ProductFamilyOverride=$1
     export DisableDeepBind=1 # AddressSanitizer refuses RTLD_DEEPBIND
+    # Newer releases need these to start without the simulator's library.
+    export UseAubStream=0 UseBindlessMode=0 UseExternalAllocatorForSshAndDsh=0
 }
 
 use_validation_layer() {
