@@ -38,6 +38,8 @@ static double sum_regions(const cJSON *lines, const char *key, bool discrete)
 
 double fdinfo_memory_bytes(const char *fdinfo, bool discrete)
 {
+    if (!text_has(fdinfo, "drm-resident-") && !text_has(fdinfo, "drm-total-"))
+        return -1;
     autojson *lines = list_split(fdinfo, "\n");
     return sum_regions(lines, text_has(fdinfo, "drm-resident-") ? "drm-resident-" : "drm-total-",
                        discrete);
@@ -71,12 +73,12 @@ static void add_client(cJSON *report, const char *process, const char *fd, const
     /* A descriptor that was duplicated or inherited is the same client again. */
     autofree char *id = lines_value(fdinfo, "drm-client-id");
     autofree char *client = xasprintf("%s %s", json_text(device, "id"), id ? id : "");
-    if (!id || json_holds(clients, client))
+    double bytes = fdinfo_memory_bytes(fdinfo, fact_true(device, "device.discrete"));
+    if (!id || bytes < 0 || json_holds(clients, client))
         return;
     json_append_text(clients, client);
     fact_set_number(device, "device.memory_in_use_bytes",
-                    fact_number(device, "device.memory_in_use_bytes", 0) +
-                        fdinfo_memory_bytes(fdinfo, fact_true(device, "device.discrete")),
+                    fact_number(device, "device.memory_in_use_bytes", 0) + bytes,
                     "/proc/PID/fdinfo");
 }
 

@@ -3,5 +3,5 @@
 
 #include <stdbool.h>
 
-/* The bytes of video memory, or for a GPU that has none of system memory, that the client holds. */
+/* The bytes that the client holds: video memory on a card, else system memory. -1 if not given. */
 double fdinfo_memory_bytes(const char *fdinfo, bool discrete);

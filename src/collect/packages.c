@@ -28,7 +28,7 @@ enum {
 static bool is_of_the_stack(const char *name)
 {
     static const char *const prefixes[] = {
-        "libze",          "libigc",           "libigdfcl",         "libigdgmm",
+        "libze-", "libze_", "libigc",           "libigdfcl",         "libigdgmm",
         "intel-igc",      "intel-level-zero", "intel-opencl",      "intel-compute-runtime",
         "intel-graphics", "intel-fw-gpu",     "intel-xe-",         "firmware-intel-graphics",
         "firmware-misc-", "libopencl-clang",  "linux-firmware-intel"};
