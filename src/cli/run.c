@@ -89,7 +89,7 @@ bool run_examine(struct run *run)
     fact_set_bool(run->report, "run.live", true, "command line");
     fact_set_text(run->report, "run.backend", run->config.backend, "command line");
     progress_show("Reading the machine");
-    collect_machine_until(run->report, run->database, run->options->python, run->config.deadline);
+    collect_machine(run->report, run->database, run->options->python, run->config.deadline);
 
     run->session = session_new(&run->config, run->report, &error);
     if (!explained(run->session, &error))

@@ -97,8 +97,8 @@ static bool counts_tiles(const cJSON *report)
  */
 static void judge_mask(cJSON *report, const char *mask)
 {
-    const char *api = fact_number(report, "level_zero.gpus", 0) > 0 ? "device.level_zero"
-                                                                     : "device.opencl";
+    const char *api =
+        fact_number(report, "level_zero.gpus", 0) > 0 ? "device.level_zero" : "device.opencl";
     int countable = 0, named = 0, listed = 0;
     each_intel_gpu(device, report) {
         listed += fact_true(device, api);

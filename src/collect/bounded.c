@@ -46,7 +46,8 @@ static bool reap(pid_t child, double deadline, int *status)
 static _Noreturn void be_child(void (*work)(const void *), const void *context, int output)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (dup2(output, STDOUT_FILENO) < 0)
+    /* Were it left stuck holding our own stderr, whoever reads that would wait for ever. */
+    if (dup2(output, STDOUT_FILENO) < 0 || dup2(output, STDERR_FILENO) < 0)
         _exit(EXIT_NOT_RUN);
     work(context);
     _exit(EXIT_SUCCESS);

@@ -5,8 +5,9 @@
 #include "util/error.h"
 
 /*
- * Calls `work` in a forked child and appends what it writes to descriptor 1 to `output`. Returns
- * the exit status, which is 0 if `work` returns; or -1 with the reason, which starts with `name`.
+ * Calls `work` in a forked child and appends what it writes to descriptors 1 and 2 to `output`.
+ * Returns the exit status, which is 0 if `work` returns; or -1 with the reason, which starts with
+ * `name`.
  */
 int bounded_call(void (*work)(const void *context), const void *context, const char *name,
                  double seconds, struct buffer *output, struct error *error);

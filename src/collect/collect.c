@@ -1,5 +1,6 @@
 #include "collect/collect.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "collect/bounded.h"
@@ -43,6 +44,8 @@ static void collect_and_send(const void *context)
     const struct task *task = context;
     task->source->collect(task->collection);
     autofree char *text = cJSON_PrintUnformatted(task->collection->report);
+    /* A NUL parts the report from whatever a library has printed. */
+    file_write_all(STDOUT_FILENO, "", 1);
     file_write_all(STDOUT_FILENO, text, strlen(text));
 }
 
@@ -57,7 +60,9 @@ static bool collect_in_child(const struct task *task, double deadline, struct er
     int status = bounded_call(collect_and_send, task, name, seconds, &output, error);
     if (status > 0)
         return error_set(error, "%s failed: %s", name, buffer_text(&output));
-    autojson *grown = status ? NULL : json_parse(buffer_text(&output), output.length, name, error);
+    const char *mark = memrchr(buffer_text(&output), '\0', output.length);
+    const char *text = mark ? mark + 1 : "";
+    autojson *grown = status ? NULL : json_parse(text, strlen(text), name, error);
     if (!grown)
         return false;
     for (const char *const *key = TEXT_LIST("facts", "devices", "messages"); *key; key++)
@@ -76,7 +81,8 @@ static void record_failure(cJSON *report, const struct source *source, const cha
             fact_set_missing(device, source->fact, "%s", reason);
 }
 
-void collect_machine_until(cJSON *report, const struct database *database, const char *python, double deadline)
+void collect_machine(cJSON *report, const struct database *database, const char *python,
+                     double deadline)
 {
     const struct collection collection = {report, database, python};
     fact_set_none(report, "collect.failures", "xpu-doctor");

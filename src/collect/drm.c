@@ -139,10 +139,9 @@ static void collect_listing(cJSON *report)
         struct stat status;
         if (stat(node->valuestring, &status) != 0)
             continue;
-        autofree char *line =
-            xasprintf("%s %u:%u mode %04o gid %u", path_name(node->valuestring),
-                      major(status.st_rdev), minor(status.st_rdev), status.st_mode & 0777,
-                      status.st_gid);
+        autofree char *line = xasprintf("%s %u:%u mode %04o gid %u", path_name(node->valuestring),
+                                        major(status.st_rdev), minor(status.st_rdev),
+                                        status.st_mode & 0777, status.st_gid);
         fact_append(report, "dri.nodes", line, DRM_DIR_NAME);
     }
     fact_set_none(report, "dri.links", DRM_DIR_NAME "/by-path");

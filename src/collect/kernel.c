@@ -7,11 +7,20 @@
 #include "collect/sources.h"
 
 /* The rest of the command line names disks, hosts and keys, and stays out of the report. */
-static const char *const boot_patterns[] = {
-    "i915.*",       "xe.*",          "drm.debug=*",        "nomodeset",
-    "pci=*",        "pcie_aspm*",    "pcie_port_pm=*",     "iommu*",
-    "*_iommu=*",    "vfio[-_]pci.*", "module_blacklist=*", "modprobe.blacklist=*",
-    "rd.driver.blacklist=*", NULL};
+static const char *const boot_patterns[] = {"i915.*",
+                                            "xe.*",
+                                            "drm.debug=*",
+                                            "nomodeset",
+                                            "pci=*",
+                                            "pcie_aspm*",
+                                            "pcie_port_pm=*",
+                                            "iommu*",
+                                            "*_iommu=*",
+                                            "vfio[-_]pci.*",
+                                            "module_blacklist=*",
+                                            "modprobe.blacklist=*",
+                                            "rd.driver.blacklist=*",
+                                            NULL};
 
 static const struct {
     const char *module;

@@ -44,7 +44,7 @@ static struct reader reader_new(cJSON *report, const char *source, const char *d
         default_device,
         regex_builtin("^(?:\\d+,\\d+,\\d+,[^;]*;|\\[ *\\d+\\.\\d+\\] )"),
         regex_builtin("^(?:i915|xe)[ :]|\\[drm\\] Initialized (?:i915|xe) |"
-                      "^Fence expiration time out i915|^(?:misc )?dxg:"),
+                      "GPU HANG: ecode|^Fence expiration time out i915|^(?:misc )?dxg:"),
         regex_builtin("\\b[0-9a-f]{4,5}:[0-9a-f]{2}:[0-9a-f]{2}\\.[0-7]\\b"),
         regex_builtin("([GH])uC firmware (?:from )?\\S+ version (\\d+(?:\\.\\d+)+)"),
     };
@@ -66,6 +66,7 @@ static void note_state(struct reader *reader, cJSON *device, const char *line)
     } events[] = {
         {"as wedged", true},
         {"declaring it wedged", true},
+        {"device wedged, needs recovery", true},
         {"Failed to reset chip", true},
         /* i915 tries again with each reset, and either driver starts afresh when it is bound. */
         {"Resetting chip for", false},
@@ -101,16 +102,21 @@ static void take_line(struct reader *reader, const char *line, cJSON *lines)
     cJSON *device = address ? report_find_device(reader->report, address) : NULL;
     bool from_driver = regex_matches(reader->driver, line);
     /* The bus's own lines matter when they report trouble, such as a BAR with no room. */
-    bool trouble = fact_true(device, "device.intel") &&
-                   (strcasestr(line, "fail") || strcasestr(line, "error") ||
-                    strcasestr(line, "fault") || text_has(line, "can't") ||
-                    text_has(line, "no space") || text_has(line, "Unable"));
+    bool trouble =
+        fact_true(device, "device.intel") &&
+        (strcasestr(line, "fail") || strcasestr(line, "error") || strcasestr(line, "fault") ||
+         text_has(line, "can't") || text_has(line, "no space") || text_has(line, "Unable"));
     if (address ? !device || !(from_driver || trouble) : !from_driver)
         return;
     if (device)
         note_state(reader, device, line);
     cJSON *entry = json_append_object(lines);
     autofree char *text = text_shorten(line, LINE_LIMIT);
+    /* The kernel escapes the line breaks inside a record. */
+    for (char *escape = text; (escape = strstr(escape, "\\x0a"));) {
+        *escape++ = ' ';
+        memmove(escape, escape + 3, strlen(escape + 3) + 1);
+    }
     json_set_text(entry, "text", text);
     json_set_text(entry, "device", address ? address : reader->default_device);
 }
@@ -128,7 +134,7 @@ static cJSON *gpu_lines(struct reader *reader, const char *text)
 static void add_message(const struct reader *reader, const cJSON *line)
 {
     report_add_message(reader->report, reader->source, json_text(line, "device"),
-                                        json_text(line, "text"));
+                       json_text(line, "text"));
 }
 
 void kernel_log_read_history(cJSON *report, const char *text)
@@ -163,9 +169,9 @@ static void kmsg_read(int fd, struct buffer *text)
 /* Where dmesg is for root alone, members of adm or wheel can still read the journal's copy. */
 static bool journal_read(const char *range, struct buffer *text, struct error *error)
 {
-    int status = bounded_run(
-        TEXT_LIST(JOURNAL, "--dmesg", "--quiet", "--no-pager", "--output=cat", range),
-        JOURNAL_SECONDS, text, error);
+    int status =
+        bounded_run(TEXT_LIST(JOURNAL, "--dmesg", "--quiet", "--no-pager", "--output=cat", range),
+                    JOURNAL_SECONDS, text, error);
     if (status > 0 || (status == 0 && !text->length))
         return error_set(error, JOURNAL " shows this user no kernel lines");
     return status == 0;

@@ -108,12 +108,16 @@ static cJSON *requests(const struct survey *survey, enum stack_library which)
 
 static void list_unreachable(cJSON *report, const char *fact, const char *file)
 {
-    static const char *const places[] = {
-        "/usr/local/lib", "/usr/local/lib64", "/usr/local/lib/x86_64-linux-gnu",
-        "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib", "/run/opengl-driver/lib"};
+    static const char *const places[] = {"/usr/local/lib",
+                                         "/usr/local/lib64",
+                                         "/usr/local/lib/x86_64-linux-gnu",
+                                         "/usr/lib/x86_64-linux-gnu",
+                                         "/usr/lib64",
+                                         "/usr/lib",
+                                         "/run/opengl-driver/lib"};
     for (size_t index = 0; index < ARRAY_LENGTH(places); index++) {
-        autofree char *path = xasprintf("%s/%s%s", places[index],
-                                        text_starts(file, "libigdrcl") ? "intel-opencl/" : "", file);
+        autofree char *path = xasprintf(
+            "%s/%s%s", places[index], text_starts(file, "libigdrcl") ? "intel-opencl/" : "", file);
         autofree char *tidy = path_exists(path) ? path_tidy(path) : NULL;
         if (tidy)
             fact_append(report, fact, tidy, "the usual directories");
@@ -169,32 +173,43 @@ static void survey_library(struct survey *survey, enum stack_library which)
         }
     }
     record_library(survey, which,
-                   opener == BY_ICD                                  ? "the ICD files"
+                   opener == BY_ICD                                 ? "the ICD files"
                    : opener == BY_LEVEL_ZERO && getenv(ALT_DRIVERS) ? ALT_DRIVERS
-                                                                     : SEARCH);
+                                                                    : SEARCH);
 }
 
 static void collect_alternatives(const struct survey *survey)
 {
     const char *value = getenv(ALT_DRIVERS);
-    const char *problem = !value || survey->found[ZE_INTEL_GPU] || survey->found[ZE_INTEL_GPU_LEGACY]
-                              ? NULL
-                          : !*value ? "it is empty"
-                          : strchr(value, ':') ? "its entries are separated by commas, not colons"
-                                               : "it names no GPU driver that exists";
+    const char *problem =
+        !value || survey->found[ZE_INTEL_GPU] || survey->found[ZE_INTEL_GPU_LEGACY] ? NULL
+        : !*value                                                                   ? "it is empty"
+        : strchr(value, ':') ? "its entries are separated by commas, not colons"
+                             : "it names no GPU driver that exists";
     fact_set_text(survey->report, "loader.alt_drivers_problem", problem, ALT_DRIVERS);
 }
 
+/* gmmlib's file carries an interface number, and IGC's 1.0.1 when the packager set none. */
+static bool names_its_release(const char *path)
+{
+    return !text_starts(path_name(path), "libigdgmm") && !text_ends(path, "/libigc.so.1.0.1");
+}
+
 /* A package gives the whole version, but speaks only for the files that it installed. */
-static void collect_version(cJSON *report, const char *fact, const struct library *library)
+static void collect_version(cJSON *report, const cJSON *owners, const char *fact,
+                            const struct library *library)
 {
     if (!library) {
         fact_set_missing(report, fact, "its library was not found");
         return;
     }
     autofree char *resolved = path_resolve(library->path);
-    autofree char *owner = packages_owner(report, resolved);
-    autofree char *package = xasprintf("package.%s", owner ? owner : "");
+    const char *owner = "";
+    json_each(file, owners)
+        if (text_is(path_name(file->string), path_name(resolved)) &&
+            path_same_file(file->string, resolved))
+            owner = file->valuestring;
+    autofree char *package = xasprintf("package.%s", owner);
     autoregex *upstream = regex_builtin("^(?:\\d+:)?(\\d+(?:\\.\\d+)+)");
     autoregex *nix = regex_builtin("^/nix/store/\\w+-[a-z0-9-]+?-(\\d+(?:\\.\\d+)+)");
     const char *packaged = fact_text(report, package);
@@ -203,8 +218,7 @@ static void collect_version(cJSON *report, const char *fact, const struct librar
         fact_set_text(report, fact, version, package);
     else if (regex_matches(nix, resolved) && (version = regex_group(nix, 1)))
         fact_set_text(report, fact, version, "its Nix store path");
-    /* gmmlib's file carries an interface number that is not its release. */
-    else if (!text_is(fact, "gmmlib.version") && (version = file_version(resolved)))
+    else if (names_its_release(resolved) && (version = file_version(resolved)))
         fact_set_text(report, fact, version, resolved);
     else
         fact_set_missing(report, fact, "no package owns %s, and its name does not say", resolved);
@@ -216,8 +230,8 @@ static const struct library *compiler_in_use(const struct survey *survey)
     const struct library *driver = first_driver(survey);
     if (!survey->found[IGC1] || !survey->found[IGC2])
         return survey->found[IGC1] ? survey->found[IGC1] : survey->found[IGC2];
-    bool older = driver && driver->object &&
-                 shared_object_string_with(driver->object, stack[IGC1].file);
+    bool older =
+        driver && driver->object && shared_object_string_with(driver->object, stack[IGC1].file);
     return survey->found[older ? IGC1 : IGC2];
 }
 
@@ -239,14 +253,15 @@ void libraries_collect(const struct collection *collection)
 {
     autolinker *linker = linker_new("/proc/self/exe");
     struct survey survey = {.report = collection->report, .linker = linker};
-    autojson *icd_libraries = icd_collect(
-        survey.report, linker, linker_open(linker, stack[OPENCL].file, NULL, BIND_LAZY));
+    autojson *icd_libraries = icd_collect(survey.report, linker,
+                                          linker_open(linker, stack[OPENCL].file, NULL, BIND_LAZY));
     survey.icd_libraries = icd_libraries;
     for (enum stack_library which = 0; which < LIBRARY_COUNT; which++)
         survey_library(&survey, which);
     collect_alternatives(&survey);
-    collect_version(survey.report, "loader.version", survey.found[ZE_LOADER]);
-    collect_version(survey.report, "runtime.version", runtime_in_use(&survey));
-    collect_version(survey.report, "igc.version", compiler_in_use(&survey));
-    collect_version(survey.report, "gmmlib.version", survey.found[GMM]);
+    autojson *owners = packages_owners(survey.report);
+    collect_version(survey.report, owners, "loader.version", survey.found[ZE_LOADER]);
+    collect_version(survey.report, owners, "runtime.version", runtime_in_use(&survey));
+    collect_version(survey.report, owners, "igc.version", compiler_in_use(&survey));
+    collect_version(survey.report, owners, "gmmlib.version", survey.found[GMM]);
 }

@@ -35,7 +35,7 @@ DEFINE_CLEANUP(struct linker, linker_free);
 
 /* Like dlopen from `parent`, or from the program if that is NULL. The linker owns the result. */
 const struct library *linker_open(struct linker *linker, const char *name,
-                                             const struct library *parent, enum binding binding);
+                                  const struct library *parent, enum binding binding);
 /* The first thing that would stop a library that was found from loading, or NULL. */
 const char *linker_problem(const struct library *library);
 /* The first library asked for under a name that starts with `prefix`, or NULL. */

@@ -28,4 +28,4 @@ UNIT_TESTS += tests/unit/collect.check
 tests_unit_collect_check_SOURCES = tests/unit/collect.c
 tests_unit_collect_check_LDADD = $(UNIT_LDADD)
 E2E_TESTS += tests/e2e/facts-machine.sh tests/e2e/facts-libraries.sh tests/e2e/facts-python.sh
-EXTRA_DIST += tests/lib/facts.sh tests/optional/setvars-clash
+EXTRA_DIST += tests/lib/facts.sh tests/optional/setvars-clash.sh

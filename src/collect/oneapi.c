@@ -46,7 +46,8 @@ static const char *collect_installs(cJSON *report)
     const char *source = "ONEAPI_ROOT, /opt/intel/oneapi and ~/intel/oneapi";
     fact_set_none(report, "oneapi.installs", source);
     for (size_t index = 0; index < ARRAY_LENGTH(roots); index++) {
-        autojson *compilers = roots[index] ? path_list(roots[index], "compiler/20[0-9][0-9].*") : NULL;
+        autojson *compilers =
+            roots[index] ? path_list(roots[index], "compiler/20[0-9][0-9].*") : NULL;
         json_each(compiler, compilers)
             fact_append(report, "oneapi.installs", compiler->valuestring, source);
     }
@@ -83,8 +84,8 @@ static void collect_headers(cJSON *report)
 {
     static const struct {
         const char *variable, *below;
-    } places[] = {{"CPATH", ""},          {"CPLUS_INCLUDE_PATH", ""},
-                  {"C_INCLUDE_PATH", ""}, {"LEVEL_ZERO_V1_SDK_PATH", "/include"},
+    } places[] = {{"CPATH", ""},           {"CPLUS_INCLUDE_PATH", ""},
+                  {"C_INCLUDE_PATH", ""},  {"LEVEL_ZERO_V1_SDK_PATH", "/include"},
                   {"ZE_PATH", "/include"}, {"CONDA_PREFIX", "/include"}};
     autojson *directories = list_split("/usr/local/include:/usr/include", ":");
     for (size_t index = 0; index < ARRAY_LENGTH(places); index++) {
@@ -105,8 +106,8 @@ void oneapi_collect(const struct collection *collection)
     cJSON *report = collection->report;
     collect_active(report, collect_installs(report));
     collect_headers(report);
-    for (const char *const *tool = TEXT_LIST("icpx", "ocloc", "cc", "c++", "gcc", "g++", "clang",
-                                             "clang++");
+    for (const char *const *tool =
+             TEXT_LIST("icpx", "ocloc", "cc", "c++", "gcc", "g++", "clang", "clang++");
          *tool; tool++) {
         autofree char *fact = xasprintf("tool.%s", *tool);
         autofree char *path = path_find_program(*tool);

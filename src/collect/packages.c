@@ -14,24 +14,35 @@ enum {
 };
 
 /* Recorded even when absent. rpm is asked for these alone, since listing all takes it long. */
-#define STACK_PACKAGES                                                                            \
+#define STACK_PACKAGES                                                                             \
     "level-zero", "level-zero-dev", "level-zero-devel", "level-zero-loader", "level-zero-headers", \
-        "oneapi-level-zero", "oneapi-level-zero-devel", "libze1", "libze-dev", "libze_loader1",   \
-        "intel-level-zero", "intel-level-zero-gpu", "intel-level-zero-gpu-legacy1",               \
-        "libze-intel-gpu1", "libze_intel_gpu1", "intel-level-zero-npu", "intel-compute-runtime",  \
-        "intel-opencl", "intel-opencl-icd", "intel-opencl-icd-legacy1", "intel-ocloc",            \
-        "intel-igc", "intel-igc-libs", "intel-igc-core", "intel-igc-core-2", "intel-igc-opencl",  \
-        "intel-igc-opencl-2", "intel-graphics-compiler", "libigc1", "libigc2", "libigdfcl1",      \
-        "libigdfcl2", "intel-gmmlib", "libigdgmm12", "ocl-icd", "ocl-icd-libopencl1",             \
+        "oneapi-level-zero", "oneapi-level-zero-devel", "libze1", "libze-dev", "libze_loader1",    \
+        "intel-level-zero", "intel-level-zero-gpu", "intel-level-zero-gpu-legacy1",                \
+        "libze-intel-gpu1", "libze_intel_gpu1", "intel-level-zero-npu", "intel-compute-runtime",   \
+        "intel-opencl", "intel-opencl-icd", "intel-opencl-icd-legacy1", "intel-ocloc",             \
+        "intel-igc", "intel-igc-libs", "intel-igc-core", "intel-igc-core-2", "intel-igc-opencl",   \
+        "intel-igc-opencl-2", "intel-graphics-compiler", "libigc1", "libigc2", "libigdfcl1",       \
+        "libigdfcl2", "intel-gmmlib", "libigdgmm12", "ocl-icd", "ocl-icd-libopencl1",              \
         "OpenCL-ICD-Loader", "linux-firmware", "intel-gpu-firmware", "intel-i915-dkms"
 
 static bool is_of_the_stack(const char *name)
 {
-    static const char *const prefixes[] = {
-        "libze-", "libze_", "libigc",           "libigdfcl",         "libigdgmm",
-        "intel-igc",      "intel-level-zero", "intel-opencl",      "intel-compute-runtime",
-        "intel-graphics", "intel-fw-gpu",     "intel-xe-",         "firmware-intel-graphics",
-        "firmware-misc-", "libopencl-clang",  "linux-firmware-intel"};
+    static const char *const prefixes[] = {"libze-",
+                                           "libze_",
+                                           "libigc",
+                                           "libigdfcl",
+                                           "libigdgmm",
+                                           "intel-igc",
+                                           "intel-level-zero",
+                                           "intel-opencl",
+                                           "intel-compute-runtime",
+                                           "intel-graphics",
+                                           "intel-fw-gpu",
+                                           "intel-xe-",
+                                           "firmware-intel-graphics",
+                                           "firmware-misc-",
+                                           "libopencl-clang",
+                                           "linux-firmware-intel"};
     for (size_t index = 0; index < ARRAY_LENGTH(prefixes); index++)
         if (text_starts(name, prefixes[index]))
             return true;
@@ -91,9 +102,9 @@ static bool read_pacman(cJSON *report, struct error *error)
 static bool read_rpm(cJSON *report, struct error *error)
 {
     autobuffer output = {0};
-    if (bounded_run(TEXT_LIST("rpm", "-q", "--qf", "%{NAME} %{VERSION}-%{RELEASE}\\n",
-                              STACK_PACKAGES),
-                    RPM_SECONDS, &output, error) < 0)
+    if (bounded_run(
+            TEXT_LIST("rpm", "-q", "--qf", "%{NAME} %{VERSION}-%{RELEASE}\\n", STACK_PACKAGES),
+            RPM_SECONDS, &output, error) < 0)
         return false;
     autojson *lines = list_split(buffer_text(&output), "\n");
     json_each(line, lines) {
@@ -106,98 +117,104 @@ static bool read_rpm(cJSON *report, struct error *error)
     return lines->child || error_set(error, "rpm gave no answer");
 }
 
-static bool lists_file(const char *listing, const char *path)
+/* Adds the libraries among a package's files, one to a line. pacman leaves out the first slash. */
+static void add_libraries(cJSON *owners, const char *name, const char *listing)
 {
     autojson *lines = list_split(listing, "\n");
     json_each(line, lines) {
-        autofree char *listed = path_join("/", line->valuestring + (*line->valuestring == '/'));
-        if (text_is(path_name(listed), path_name(path)) && path_same_file(listed, path))
-            return true;
+        autofree char *path = path_join("/", line->valuestring + (*line->valuestring == '/'));
+        if (text_has(path_name(path), ".so"))
+            json_set_text(owners, path, name);
     }
-    return false;
 }
 
-static bool dpkg_installed(const char *name, const char *version, const char *path)
+static void list_dpkg(cJSON *owners, const cJSON *installed)
 {
-    (void)version;
-    for (const char *const *suffix = TEXT_LIST("", ":amd64", ":arm64"); *suffix; suffix++) {
-        autofree char *file = xasprintf("%s%s.list", name, *suffix);
-        autofree char *listing = path_read(DPKG "/info", file);
-        if (lists_file(listing, path))
-            return true;
+    json_each(package, installed)
+        for (const char *const *suffix = TEXT_LIST("", ":amd64", ":arm64"); *suffix; suffix++) {
+            autofree char *file = xasprintf("%s%s.list", package->string, *suffix);
+            autofree char *listing = path_read(DPKG "/info", file);
+            add_libraries(owners, package->string, listing);
+        }
+}
+
+static void list_pacman(cJSON *owners, const cJSON *installed)
+{
+    json_each(package, installed) {
+        autofree char *file = xasprintf("%s-%s/files", package->string, package->valuestring);
+        autofree char *listing = path_read(PACMAN, file);
+        add_libraries(owners, package->string, listing);
     }
-    return false;
 }
 
-static bool pacman_installed(const char *name, const char *version, const char *path)
+static void list_rpm(cJSON *owners, const cJSON *installed)
 {
-    autofree char *file = xasprintf("%s-%s/files", name, version);
-    autofree char *listing = path_read(PACMAN, file);
-    return lists_file(listing, path);
-}
-
-/* Of the report's packages, the first that `installed` says the file belongs to. */
-static char *owner_among(const cJSON *report, const char *path,
-                         bool (*installed)(const char *name, const char *version, const char *path))
-{
-    json_each(fact, json_get(report, "facts")) {
-        const char *version = json_text(fact, "value");
-        /* Firmware packages list thousands of files, and no library. */
-        if (version && text_starts(fact->string, "package.") &&
-            !text_has(fact->string, "firmware") &&
-            installed(fact->string + strlen("package."), version, path))
-            return xstrdup(fact->string + strlen("package."));
-    }
-    return NULL;
-}
-
-char *packages_owner(const cJSON *report, const char *path)
-{
-    const char *manager = fact_text(report, "package_manager");
-    if (text_among(manager, "dpkg", "pacman"))
-        return owner_among(report, path, *manager == 'd' ? dpkg_installed : pacman_installed);
+    static const char *const command[] = {"rpm", "-q", "--qf", "[%{=NAME} %{FILENAMES}\\n]"};
+    size_t count = ARRAY_LENGTH(command);
+    autofree const char **arguments =
+        xcalloc(count + (size_t)cJSON_GetArraySize(installed) + 1, sizeof *arguments);
+    memcpy(arguments, command, sizeof command);
+    json_each(package, installed)
+        arguments[count++] = package->string;
     autobuffer output = {0};
-    if (manager && bounded_run(TEXT_LIST("rpm", "-qf", "--qf", "%{NAME}\\n", "--", path),
-                               RPM_SECONDS, &output, NULL) == 0)
-        return xstrndup(buffer_text(&output), strcspn(buffer_text(&output), "\n"));
-    return NULL;
+    bounded_run(arguments, RPM_SECONDS, &output, NULL);
+    autojson *lines = list_split(buffer_text(&output), "\n");
+    json_each(line, lines) {
+        char *file = line->valuestring;
+        const char *name = strsep(&file, " ");
+        add_libraries(owners, name, file);
+    }
 }
 
-static bool has_content(const char *path)
+static const struct manager {
+    const char *name, *source;
+    bool (*read)(cJSON *report, struct error *error);
+    void (*list)(cJSON *owners, const cJSON *installed);
+} pacman = {"pacman", PACMAN, read_pacman, list_pacman},
+  dpkg = {"dpkg", DPKG "/status", read_dpkg, list_dpkg}, rpm = {"rpm", "rpm", read_rpm, list_rpm};
+
+/* One system can have another's tool installed, but then that tool's database is empty. */
+static const struct manager *manager_in_use(void)
 {
-    autofclose FILE *file = fopen(path, "re");
-    return file && fgetc(file) != EOF;
+    autofree char *pacman_package = path_first(PACMAN, "*-*-*");
+    autofclose FILE *dpkg_status = fopen(dpkg.source, "re");
+    autofree char *rpm_program = path_find_program("rpm");
+    return pacman_package                             ? &pacman
+           : dpkg_status && fgetc(dpkg_status) != EOF ? &dpkg
+           : rpm_program                              ? &rpm
+                                                      : NULL;
+}
+
+cJSON *packages_owners(const cJSON *report)
+{
+    autojson *installed = cJSON_CreateObject();
+    json_each(fact, json_get(report, "facts"))
+        /* Firmware packages list thousands of files, and no library. */
+        if (text_starts(fact->string, "package.") && !text_has(fact->string, "firmware"))
+            json_set_text(installed, fact->string + strlen("package."), json_text(fact, "value"));
+    cJSON *owners = cJSON_CreateObject();
+    const struct manager *manager = installed->child ? manager_in_use() : NULL;
+    if (manager)
+        manager->list(owners, installed);
+    return owners;
 }
 
 void packages_collect(const struct collection *collection)
 {
-    /* One system can have another's tool installed, but then that tool's database is empty. */
-    autofree char *rpm = path_find_program("rpm");
-    autofree char *pacman_package = path_first(PACMAN, "*-*-*");
-    const struct {
-        const char *name, *source;
-        bool in_use;
-        bool (*read)(cJSON *report, struct error *error);
-    } managers[] = {
-        {"pacman", PACMAN, pacman_package, read_pacman},
-        {"dpkg", DPKG "/status", has_content(DPKG "/status"), read_dpkg},
-        {"rpm", "rpm", rpm, read_rpm},
-    };
     cJSON *report = collection->report;
-    fact_set_none(report, "package_manager", "no database of dpkg, rpm or pacman");
-    for (size_t index = 0; index < ARRAY_LENGTH(managers); index++) {
-        if (!managers[index].in_use)
-            continue;
-        fact_set_text(report, "package_manager", managers[index].name, managers[index].source);
-        struct error error;
-        bool read = managers[index].read(report, &error);
-        for (const char *const *name = TEXT_LIST(STACK_PACKAGES); *name; name++) {
-            autofree char *fact = xasprintf("package.%s", *name);
-            if (!read)
-                fact_set_missing(report, fact, "%s", error.text);
-            else if (!fact_value(report, fact))
-                fact_set_none(report, fact, managers[index].source);
-        }
+    const struct manager *manager = manager_in_use();
+    if (!manager) {
+        fact_set_none(report, "package_manager", "no database of dpkg, rpm or pacman");
         return;
+    }
+    fact_set_text(report, "package_manager", manager->name, manager->source);
+    struct error error;
+    bool read = manager->read(report, &error);
+    for (const char *const *name = TEXT_LIST(STACK_PACKAGES); *name; name++) {
+        autofree char *fact = xasprintf("package.%s", *name);
+        if (!read)
+            fact_set_missing(report, fact, "%s", error.text);
+        else if (!fact_value(report, fact))
+            fact_set_none(report, fact, manager->source);
     }
 }

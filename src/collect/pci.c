@@ -59,12 +59,12 @@ static char *upstream_port(const char *own)
 static void collect_link(cJSON *device, const char *own, const char *upstream)
 {
     const char *port = upstream ? upstream : own;
-    const char *obstacle =
-        fact_false(device, "device.discrete")          ? "only a card has a PCIe link"
-        : fact_true(device, "device.virtual_function") ? "a virtual function has no link of its own"
-        : !upstream && path_number(own, "current_link_width") <= 1
-            ? "the card's upstream port is not visible here"
-            : NULL;
+    const char *obstacle = fact_false(device, "device.discrete") ? "only a card has a PCIe link"
+                           : fact_true(device, "device.virtual_function")
+                               ? "a virtual function has no link of its own"
+                           : !upstream && path_number(own, "current_link_width") <= 1
+                               ? "the card's upstream port is not visible here"
+                               : NULL;
     autofree char *slot = path_parent(port);
     static const struct {
         const char *fact, *file;
@@ -181,7 +181,8 @@ static void add_gpu(const struct collection *collection, struct pci_dev *entry, 
     autofree char *own = path_resolve(directory);
     autofree char *upstream = upstream_port(own);
     /* For a GPU newer than the tables: an integrated one is device 2 of the first bus. */
-    if (!fact_value(device, "device.discrete") && (upstream || (entry->bus == 0 && entry->dev == 2)))
+    if (!fact_value(device, "device.discrete") &&
+        (upstream || (entry->bus == 0 && entry->dev == 2)))
         fact_set_bool(device, "device.discrete", upstream, "its place on the PCI bus");
     collect_board(device, directory);
     collect_bar(device, entry, directory);

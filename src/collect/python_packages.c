@@ -7,13 +7,38 @@
 #include "util/regex.h"
 
 /* Recorded even when absent. */
-static const char *const looked_for[] = {
-    "torch", "torchvision", "torchaudio", "intel-extension-for-pytorch", "triton", "triton-xpu",
-    "pytorch-triton", "pytorch-triton-xpu", "triton-windows", "intel-sycl-rt", "intel-cmplr-lib-rt",
-    "intel-cmplr-lib-ur", "intel-opencl-rt", "intel-openmp", "intel-pti", "dpcpp-cpp-rt", "umf",
-    "tcmlib", "mkl", "oneccl", "oneccl-bind-pt", "ipex-llm", "bigdl-core-xe", "vllm",
-    "vllm-xpu-kernels", "bitsandbytes", "xformers", "transformers", "accelerate", "numpy", "dpctl",
-    NULL};
+static const char *const looked_for[] = {"torch",
+                                         "torchvision",
+                                         "torchaudio",
+                                         "intel-extension-for-pytorch",
+                                         "triton",
+                                         "triton-xpu",
+                                         "pytorch-triton",
+                                         "pytorch-triton-xpu",
+                                         "triton-windows",
+                                         "intel-sycl-rt",
+                                         "intel-cmplr-lib-rt",
+                                         "intel-cmplr-lib-ur",
+                                         "intel-opencl-rt",
+                                         "intel-openmp",
+                                         "intel-pti",
+                                         "dpcpp-cpp-rt",
+                                         "umf",
+                                         "tcmlib",
+                                         "mkl",
+                                         "oneccl",
+                                         "oneccl-bind-pt",
+                                         "ipex-llm",
+                                         "bigdl-core-xe",
+                                         "vllm",
+                                         "vllm-xpu-kernels",
+                                         "bitsandbytes",
+                                         "xformers",
+                                         "transformers",
+                                         "accelerate",
+                                         "numpy",
+                                         "dpctl",
+                                         NULL};
 
 /* The packages whose versions must agree for the GPU to work. */
 static bool is_of_the_stack(const char *name)
@@ -151,7 +176,8 @@ static void check_pin(cJSON *report, const char *line, const cJSON *variables)
         return;
     const char *installed = package_version(report, pin.name);
     autofree char *wanted = xasprintf("%s%s", pin.name, pin.specifier);
-    autofree char *conflict = xasprintf("%s, but %s is installed", wanted, installed ? installed : "");
+    autofree char *conflict =
+        xasprintf("%s, but %s is installed", wanted, installed ? installed : "");
     if (!installed)
         fact_append(report, "python.pins_missing", wanted, "torch's metadata");
     else if (requirement_allows(pin.specifier, installed) == ANSWER_NO)

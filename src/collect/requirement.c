@@ -68,9 +68,9 @@ static long group_number(const struct regex *pattern, unsigned group, long absen
 
 static bool parse_version(const char *text, struct python_version *version)
 {
-    autoregex *pattern = regex_builtin(
-        "(?i)^v?(?:(\\d+)!)?(\\d+(?:\\.\\d+){0,7})(?:[-_.]?(a|b|c|rc)[-_.]?(\\d*))?"
-        "(?:[-_.]?post[-_.]?(\\d*))?(?:[-_.]?dev[-_.]?(\\d*))?(?:\\+[\\w.-]+)?$");
+    autoregex *pattern =
+        regex_builtin("(?i)^v?(?:(\\d+)!)?(\\d+(?:\\.\\d+){0,7})(?:[-_.]?(a|b|c|rc)[-_.]?(\\d*))?"
+                      "(?:[-_.]?post[-_.]?(\\d*))?(?:[-_.]?dev[-_.]?(\\d*))?(?:\\+[\\w.-]+)?$");
     if (!regex_matches(pattern, text))
         return false;
     *version = (struct python_version){.local = strchr(text, '+')};

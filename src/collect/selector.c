@@ -10,7 +10,7 @@
 
 /* The runtime ignores what follows a number. Releases differ over "acc", so it passes. */
 #define NUMBER "\\s*[-+]?\\d[^.]*"
-#define DEVICE_PATTERN \
+#define DEVICE_PATTERN                                                                \
     "^(?:cpu|gpu|fpga|acc|\\*(?:\\.\\*){0,2}|" NUMBER "(?:(?:\\.\\*){0,2}|\\." NUMBER \
     "(?:\\.\\*|\\." NUMBER ")?))$"
 
@@ -95,7 +95,8 @@ static bool shows_any(const char *selector, const char *backend, double count)
 static void collect_effect(cJSON *report, const char *selector)
 {
     double opencl_gpus = fact_number(report, "opencl.gpus", 0);
-    /* With only OpenCL asked, Level Zero is taken to have the same GPUs, and the other way round. */
+    /* With only OpenCL asked, Level Zero is taken to have the same GPUs, and the other way round.
+     */
     double level_zero_gpus = fact_number(report, "level_zero.gpus", opencl_gpus);
     opencl_gpus = fact_number(report, "opencl.gpus", level_zero_gpus);
     /* OpenCL's indexes count its other devices too, in an order of the loader's choosing. */
@@ -104,7 +105,8 @@ static void collect_effect(cJSON *report, const char *selector)
         others += fact_true(device, "device.opencl") && !fact_true(device, "device.intel");
     bool level_zero = shows_any(selector, "level_zero", level_zero_gpus);
     bool opencl = opencl_gpus > 0 && shows_any(selector, "opencl", opencl_gpus + others);
-    fact_set_bool(report, "selector.hides_level_zero", level_zero_gpus > 0 && !level_zero, SELECTOR);
+    fact_set_bool(report, "selector.hides_level_zero", level_zero_gpus > 0 && !level_zero,
+                  SELECTOR);
     fact_set_bool(report, "selector.hides_gpus",
                   level_zero_gpus + opencl_gpus > 0 && !level_zero && !opencl, SELECTOR);
 }

@@ -233,8 +233,8 @@ static bool exports_by_hash(const struct shared_object *object, const char *symb
     uint32_t hash = (uint32_t)elf_gnu_hash(symbol);
     size_t bucket_count = hash_word(object, HASH_BUCKETS);
     size_t first = hash_word(object, HASH_FIRST_SYMBOL);
-    size_t buckets = HASH_HEAD_LENGTH + hash_word(object, HASH_FILTER_WORDS) *
-                                            (sizeof(ElfW(Addr)) / sizeof(uint32_t));
+    size_t buckets = HASH_HEAD_LENGTH +
+                     hash_word(object, HASH_FILTER_WORDS) * (sizeof(ElfW(Addr)) / sizeof(uint32_t));
     size_t index = bucket_count ? hash_word(object, buckets + hash % bucket_count) : 0;
     for (uint32_t link = 0; index && index >= first && !(link & 1); index++) {
         link = hash_word(object, buckets + bucket_count + index - first);

@@ -1,5 +1,6 @@
 #!/bin/bash
 # The model of the dynamic linker, held against the real one.
+# shellcheck disable=SC2119 # the helpers' arguments are optional
 # shellcheck source-path=SCRIPTDIR/../lib
 . "$(dirname "$0")/../lib/e2e.sh"
 . "$SOURCE_DIR/tests/lib/facts.sh"

@@ -1,5 +1,6 @@
 #!/bin/bash
 # What is read from the bus, the kernel and the system, on invented machines.
+# shellcheck disable=SC2119 # the helpers' arguments are optional
 # shellcheck source-path=SCRIPTDIR/../lib
 . "$(dirname "$0")/../lib/e2e.sh"
 . "$SOURCE_DIR/tests/lib/drivers.sh"
@@ -13,7 +14,7 @@ program() {
     mkdir -p bin
     printf '#!/bin/sh\n%s\n' "$2" >"bin/$1"
     chmod +x "bin/$1"
-    PATH=$PWD/bin:$PATH
+    at_launch "PATH=$PWD/bin:\$PATH"
 }
 
 test_each_declared_fact_has_a_source_or_a_reason() {
@@ -122,6 +123,32 @@ test_a_container_is_given_some_of_the_gpus() {
     expect_unknown device.guc_file_present "out of sight"
 }
 
+test_a_node_passed_in_under_another_name_keeps_its_gpu() {
+    machine
+    in_container
+    card 03 56a0
+    card 07 56a0
+    for stem in dri/ .node/dri_; do
+        at_launch "mv \"\$UMOCKDEV_DIR\"/dev/${stem}renderD{129,128}"
+    done
+    examine
+    expect_device_fact $CARD assigned not
+    expect_device_fact $SECOND render_node '. == "/dev/dri/renderD128"'
+    expect_device_fact $SECOND assigned .
+    expect_fact dri.links "any(test(\"$SECOND-render.*missing\"))"
+}
+
+test_sandboxes() {
+    machine
+    NIX_BUILD_TOP=/run/user/1000 examine
+    expect_fact os.sandbox '. == null'
+    SNAP=/snap/blender/1 examine
+    expect_fact os.sandbox '. == "snap"'
+    file_is /.flatpak-info ""
+    examine
+    expect_fact os.sandbox '. == "flatpak"'
+}
+
 test_a_mask_hides_a_gpu() {
     use_test_driver 56a0 "56a0 address=$SECOND"
     machine
@@ -225,6 +252,20 @@ test_the_journal_stands_in_for_a_closed_kernel_log() {
     expect_json "[.messages[] | select(.source == \"kernel-log\") | .device] == [\"$CARD\"]"
 }
 
+test_only_lines_after_the_cursor_belong_to_a_probe() {
+    use_test_driver "e20b"
+    inject fail at=spirv-build
+    machine
+    card 03 e20b driver=xe
+    program journalctl "case \$* in *--since*) age=new ;; *) age=old ;; esac; echo xe $CARD: \$age"
+    doctor probe jit --json
+    expect_json '[.messages[] | select(.text | startswith("xe ")) | [.source, .text[-3:]]]
+        == [["kernel-log", "old"], ["probe-kernel-log", "new"]]'
+    kernel_log "xe $CARD: old"
+    doctor probe jit --json
+    expect_json '[.messages[] | select(.text | startswith("xe ")) | .source] == ["kernel-log"]'
+}
+
 test_a_holder_is_named_and_its_memory_counted_once() {
     machine
     card 03 e20b driver=xe
@@ -262,6 +303,23 @@ test_dpkg_speaks_only_for_its_own_files() {
     expect_fact loader.version '. == "1.21.9"'
 }
 
+test_a_nix_store_path_gives_the_version() {
+    machine
+    local store=/nix/store/0abc-intel-compute-runtime-25.18.33578.6-drivers/lib
+    shared_library "$MACHINE/root$store/libze_intel_gpu.so.1.6.0" ""
+    machine_env LD_LIBRARY_PATH=$store
+    examine
+    expect_fact runtime.version '. == "25.18.33578.6"'
+}
+
+test_a_library_that_ldconfig_has_not_seen_is_unreachable() {
+    machine
+    shared_library "$MACHINE/root/usr/local/lib/libigc.so.2.10.8" ""
+    examine
+    expect_fact library.igc2.path '. == null'
+    expect_fact library.igc2.unreachable '. == ["/usr/local/lib/libigc.so.2"]'
+}
+
 test_pacman() {
     packaged_loader
     file_is /var/lib/pacman/local/level-zero-loader-1:1.21.9-2/files %FILES% opt/ze/libze_loader.so.1.21.0
@@ -273,8 +331,7 @@ test_pacman() {
 test_rpm() {
     packaged_loader
     rm "$MACHINE/root/var/lib/dpkg/status"
-    # shellcheck disable=SC2016 # the stand-in's own argument
-    program rpm '[ "$1" != -qf ] || exec echo oneapi-level-zero
+    program rpm 'case $* in *FILENAMES*) exec echo oneapi-level-zero /opt/ze/libze_loader.so.1.21.0 ;; esac
         echo "package level-zero is not installed"; echo "oneapi-level-zero 1.21.9-1.fc42"; exit 9'
     examine
     expect_fact package.level-zero '. == null'

@@ -27,13 +27,13 @@ distribution() {
 
 # torch VERSION [TOOLKIT]
 torch() {
-    mkdir -p $SITE/torch/lib
+    mkdir -p "$SITE/torch/lib"
     {
         echo "__version__ = '$1'"
         for toolkit in cuda hip xpu; do
             echo "$toolkit: Optional[str] = $([ $toolkit = "${2:-}" ] && echo "'1'" || echo None)"
         done
-    } >$SITE/torch/version.py
+    } >"$SITE/torch/version.py"
 }
 
 # runtime DIRECTORY VERSION: like Intel's, this libsycl finds its loader through RUNPATH.
@@ -48,7 +48,7 @@ xpu_wheel() {
     torch 2.6.0+xpu xpu
     runtime env/lib 0.10
     shared_library $SITE/torch/lib/libtorch_xpu.so "" env/lib/libsycl.so.8 \
-        -Wl,--"$1"-new-dtags,-rpath,"\$ORIGIN/../../../..:\$ORIGIN"
+        "-Wl,--$1-new-dtags,-rpath,\$ORIGIN/../../../..:\$ORIGIN"
 }
 
 test_the_environment_is_found_in_every_way_and_never_run() {

@@ -155,7 +155,7 @@ START_TEST(kernel_lines_are_filtered_and_attributed)
         " DEVICE=+pci:" CARD " failed\n"
         "6,2,101,-,caller=T1;xe " CARD ": [drm] Using HuC firmware from xe/h.bin version 8.2.10\n"
         "6,3,102,-;pci " CARD ": supports D1 D2\n"
-        "6,4,103,-;pci " CARD ": BAR 2: failed to assign\n"
+        "6,4,103,-;pci " CARD ": BAR 2: failed\\x0ato assign\n"
         "3,5,104,-;nvme 0000:05:00.0: failed, and fixe d\n"
         "3,6,105,-;amdgpu 0000:06:00.0: [drm] GPU HANG\n"
         "[  106.000000] Fence expiration time out i915-" CARD ":python[7]:2!\n"
@@ -176,8 +176,8 @@ START_TEST(a_rebound_gpu_is_no_longer_wedged)
 {
     autojson *report = report_with_card();
     const cJSON *device = report_find_device(report, CARD);
-    kernel_log_read_history(report, "xe " CARD ": CRITICAL: Xe has declared device " CARD
-                                    " as wedged.");
+    kernel_log_read_history(report,
+                            "xe " CARD ": CRITICAL: Xe has declared device " CARD " as wedged.");
     ck_assert(fact_true(device, "device.wedged"));
     kernel_log_read_history(report, "xe " CARD ": Using GuC firmware from xe/g.bin version 70.1.2");
     ck_assert(fact_false(device, "device.wedged"));
@@ -257,7 +257,8 @@ START_TEST(bounded_work_ends_with_its_reason)
 {
     autobuffer output = {0};
     struct error error;
-    ck_assert_int_eq(bounded_run(TEXT_LIST("sh", "-c", "echo hi; exit 3"), 100, &output, &error), 3);
+    ck_assert_int_eq(bounded_run(TEXT_LIST("sh", "-c", "echo hi; exit 3"), 100, &output, &error),
+                     3);
     ck_assert_str_eq(output.data, "hi\n");
     ck_assert_int_eq(bounded_run(TEXT_LIST("sleep", "1000"), 0.05, &output, &error), -1);
     ck_assert_str_eq(error.text, "sleep did not finish within 0.05 s");
@@ -274,10 +275,10 @@ static const struct {
     const char *gpus, *mask, *assigned;
     bool hides;
 } masks[] = {
-    {"Cc", "0", "10", false},    {"cC", "0", "01", false}, /* the driver's order wins */
-    {"cc", "1", "01", false},                              /* the one it names is broken */
-    {"ic", "0", "01", false},    {"Ccc", "0,2", "101", false}, {"Cc", "0.0,0.1", "10", false},
-    {"Cc", "0,7", "10", false},  {"cc", "2", "00", true},      {"cc", "", "11", false},
+    {"Cc", "0", "10", false},   {"cC", "0", "01", false}, /* the driver's order wins */
+    {"cc", "1", "01", false},                             /* the one it names is broken */
+    {"ic", "0", "01", false},   {"Ccc", "0,2", "101", false}, {"Cc", "0.0,0.1", "10", false},
+    {"Cc", "0,7", "10", false}, {"cc", "2", "00", true},      {"cc", "", "11", false},
     {"Pp", "0,1", "10", false},
 };
 
@@ -305,6 +306,16 @@ START_TEST(a_mask_excuses_only_the_gpus_that_it_hides)
     ck_assert(fact_true(report, "mask.hides_gpus") == masks[_i].hides);
 }
 
+START_TEST(a_device_cgroup_withholds_a_gpu_unless_a_driver_lists_it)
+{
+    autojson *report = report_with_card();
+    cJSON *device = report_find_device(report, CARD);
+    fact_set_bool(device, "device.node_withheld", true, "test");
+    fact_set_bool(device, "device.level_zero", _i, "test");
+    assignment_collect(report);
+    ck_assert_pstr_eq(fact_text(device, "device.withheld_by"), _i ? NULL : "cgroup");
+}
+
 void unit_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, specifiers_follow_pep_440, 0, ARRAY_LENGTH(pins));
@@ -321,5 +332,6 @@ void unit_tests(TCase *tests)
     tcase_add_test(tests, dpkg_gives_installed_packages_of_the_stack);
     tcase_add_test(tests, the_linker_cache_is_read_whole_or_cut_anywhere);
     tcase_add_test(tests, bounded_work_ends_with_its_reason);
+    tcase_add_loop_test(tests, a_device_cgroup_withholds_a_gpu_unless_a_driver_lists_it, 0, 2);
     tcase_add_loop_test(tests, a_mask_excuses_only_the_gpus_that_it_hides, 0, ARRAY_LENGTH(masks));
 }

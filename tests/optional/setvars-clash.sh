@@ -3,7 +3,7 @@
 # releases of Intel's SYCL runtime: one in the environment, the other on LD_LIBRARY_PATH as
 # setvars.sh would put it. Needs pip and PyPI; downloads into $RUNTIMES, or a temporary directory.
 #
-#     BUILD_DIR=build tests/optional/setvars-clash
+#     BUILD_DIR=build tests/optional/setvars-clash.sh
 # shellcheck source-path=SCRIPTDIR/../lib
 . "$(dirname "$0")/../lib/e2e.sh"
 . "$SOURCE_DIR/tests/lib/facts.sh"
@@ -60,7 +60,7 @@ expect_a_clash() {
 test_each_release_loads_alone() {
     for release in $OLD $NEW; do
         rm -rf env
-        wheel $release
+        wheel "$release"
         expect_it_imports
     done
 }
