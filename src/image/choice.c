@@ -95,13 +95,22 @@ static bool breaks_cache_policy(const struct member *member, const struct target
            !text_has(member->build_options, json_text_or(target->cache_policy, "options", ""));
 }
 
+/* What follows the prefix, or NULL. This runs for every image, target, pattern and member. */
+static inline const char *after(const char *text, const char *prefix)
+{
+    for (; *prefix; prefix++, text++)
+        if (*text != *prefix)
+            return NULL;
+    return text;
+}
+
 /* Like the driver, by prefix: only the first such member counts, and 64.12.1 finds 64.12.10.0. */
-static const struct member *find_member(const struct program *program, const char *width,
+static inline const struct member *find_member(const struct program *program, const char *width,
                                         const char *prefix)
 {
     for (size_t index = 0; prefix && index < program->member_count; index++) {
-        const char *name = program->members[index].name;
-        if (text_starts(name, width) && text_starts(name + strlen(width), prefix))
+        const char *rest = after(program->members[index].name, width);
+        if (rest && after(rest, prefix))
             return &program->members[index];
     }
     return NULL;

@@ -10,6 +10,7 @@ libdoctor_a_SOURCES += \
 	src/image/memory.c src/image/memory.h \
 	src/image/native.c \
 	src/image/program.c src/image/program.h \
+	src/image/reader.c src/image/reader.h \
 	src/image/sections.c src/image/sections.h \
 	src/image/span.h \
 	src/image/spirv.c \

@@ -1,5 +1,7 @@
 #include "image/sections.h"
 
+#include <pthread.h>
+
 #include "util/text.h"
 
 DEFINE_CLEANUP(Elf, elf_end);
@@ -37,9 +39,15 @@ static void read_names(Elf *elf, struct sections *sections)
     }
 }
 
-bool sections_read(struct span file, struct sections *sections, struct error *error)
+static void start_libelf(void)
 {
     elf_version(EV_CURRENT);
+}
+
+bool sections_read(struct span file, struct sections *sections, struct error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_libelf);
     cleanup(elf_endp) Elf *elf = elf_memory((char *)file.data, file.size);
     if (!elf || !gelf_getehdr(elf, &sections->header))
         return error_set(error, "truncated or corrupt: the ELF header is unreadable");

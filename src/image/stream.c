@@ -18,8 +18,9 @@ struct stream stream_for_file(size_t file_size)
 
 void stream_release(struct stream *stream)
 {
-    ZSTD_freeDCtx(stream->decoder);
-    free(stream->piece);
+    ZSTD_freeDCtx(steal(stream->decoder));
+    free(steal(stream->piece));
+    stream->capacity = 0;
 }
 
 static bool refuse_bomb(struct error *error)
@@ -43,6 +44,7 @@ bool stream_start(struct stream *stream, struct span image, struct error *error)
     if (!stream->decoder)
         out_of_memory();
     ZSTD_DCtx_reset(stream->decoder, ZSTD_reset_session_only);
+    ZSTD_DCtx_setParameter(stream->decoder, ZSTD_d_windowLogMax, stream->window_log);
     unsigned long long claimed = ZSTD_getFrameContentSize(image.data, image.size);
     return claimed >= ZSTD_CONTENTSIZE_ERROR || claimed <= stream->allowance || refuse_bomb(error);
 }

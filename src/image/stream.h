@@ -19,10 +19,12 @@ struct stream {
     uint8_t *piece;
     size_t capacity, held, taken; /* of `piece`; the first `taken` bytes were handed out */
     size_t piece_limit;
+    int window_log;     /* of the largest window to accept; 0 for zstd's own limit */
     uint64_t allowance; /* how much more may be unpacked */
 };
 
 struct stream stream_for_file(size_t file_size);
+/* Frees the buffers. The limits stay, and the stream may be started again. */
 void stream_release(struct stream *stream);
 #define autostream cleanup(stream_release) struct stream
 

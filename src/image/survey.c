@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "image/reader.h"
 #include "util/clock.h"
 #include "util/text.h"
 
@@ -160,14 +161,14 @@ static size_t sort_and_count(struct offers *offers)
 
 /* What is needed only while the images are read. */
 struct pass {
-    struct stream stream;
+    struct reader reader;
     struct offers kernels, fp64_kernels;
     size_t counted[LIST_LIMIT];
 };
 
 static void pass_release(struct pass *pass)
 {
-    stream_release(&pass->stream);
+    reader_release(&pass->reader);
     offers_release(&pass->kernels);
     offers_release(&pass->fp64_kernels);
 }
@@ -176,10 +177,10 @@ static bool survey_image(struct survey *survey, struct pass *pass, size_t index,
                          struct error *error)
 {
     const struct image *image = &survey->library->images[index];
-    autoprogram program = {.wants_kernels = !image->states_aspects || !image->kernel_count};
+    autoprogram program = {0};
     if (image->target == IMAGE_FOREIGN)
         count_code(survey, pass->counted, index, "other", "other devices");
-    else if (!program_read(&pass->stream, image->bytes, &program, error))
+    else if (!reader_take(&pass->reader, index, &program, error))
         return false;
     survey->compressed_images += span_starts(image->bytes, ZSTD_MAGIC_TEXT);
     note_members(survey, pass->counted, index, &program);
@@ -242,7 +243,8 @@ bool survey_run(struct survey *survey, struct error *error)
 {
     const struct library *library = survey->library;
     size_t target_count = survey->targets->count;
-    cleanup(pass_release) struct pass pass = {.stream = stream_for_file(library->file.size)};
+    cleanup(pass_release) struct pass pass = {
+        .reader = {.library = library, .stream = stream_for_file(library->file.size)}};
     survey->cells = xcalloc(library->image_count * target_count + 1, sizeof *survey->cells);
     survey->tallies = xcalloc(target_count + 1, sizeof *survey->tallies);
     survey->code = cJSON_CreateArray();

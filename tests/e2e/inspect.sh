@@ -54,6 +54,19 @@ test_pointers_are_found_however_the_file_was_linked() {
     judge lib.so dg2=native
 }
 
+test_many_compressed_images_are_each_read_once() {
+    begin
+    # One that is too large to be unpacked ahead, and one that is not compressed, among the rest.
+    head -c 20M /dev/zero >filler
+    offload zebin config=20.1.0 text=filler | zstd -q >large.zst
+    zstd -q dg2.fat
+    library lib.so dg2.fat.zst,kernels=a,copies=70 large.zst,kernels=b dg2.bin,kernels=c \
+        dg2.fat.zst,kernels=d,copies=70
+    judge lib.so dg2=unusable bmg=unusable
+    expect_json '[.binaries[0].targets[] | [.kernels.native, .kernels.jit, .first_unusable.image]] ==
+        [[141, 0, 70], [1, 140, 71]]'
+}
+
 test_what_ocloc_writes() {
     begin
     native zebin.fat scale.spv acm-g10,pvc --format zebin
