@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/run.h"
+#include "issues/verdict.h"
 
 static bool choose_targets(const struct options *options, struct targets *targets,
                            struct error *error)
@@ -16,49 +17,20 @@ static bool choose_targets(const struct options *options, struct targets *target
     return true;
 }
 
-struct summary {
-    bool unreadable, broken, unfinished, all_native;
-};
-
-static struct summary summarise(const cJSON *report)
-{
-    struct summary summary = {.all_native = true};
-    json_each(binary, json_get(report, "binaries")) {
-        if (json_text(binary, "error")) {
-            complain("%s: %s", json_text(binary, "path"), json_text(binary, "error"));
-            summary.unreadable = true;
-        }
-        summary.unfinished |= json_get(binary, "stopped") != NULL;
-        json_each(target, json_get(binary, "targets")) {
-            const cJSON *load = json_get(target, "load");
-            summary.broken |=
-                json_is(target, "outcome", "unusable") || json_number(load, "failed", 0);
-            summary.unfinished |= json_get(load, "stopped") != NULL;
-            summary.all_native &= json_is(target, "outcome", "native") &&
-                                  !json_number(load, "rebuilt", 0) &&
-                                  !json_number(target, "poisoned_count", 0);
-        }
-    }
-    return summary;
-}
-
-/* The verdict is about the binaries, not the machine. */
-static int conclude(cJSON *report, bool load_impossible)
+static int conclude(cJSON *report)
 {
     progress_show(NULL);
-    struct summary summary = summarise(report);
-    bool inconclusive = summary.unreadable || summary.unfinished || load_impossible;
-    if (load_impossible)
-        complain("--load needs an Intel GPU, and none was found; \"xpu-doctor check\" says why");
-    json_set_text(report, "verdict",
-                  summary.broken       ? "broken"
-                  : inconclusive       ? "inconclusive"
-                  : summary.all_native ? "healthy"
-                                       : "degraded");
-    return summary.unreadable ? EXIT_USAGE
-           : summary.broken   ? EXIT_BROKEN
-           : inconclusive     ? EXIT_INCONCLUSIVE
-                              : EXIT_WORKS;
+    const char *not_loaded = json_text(json_get(report, "run"), "load_skipped");
+    if (not_loaded)
+        complain("%s", not_loaded);
+    json_set_text(report, "verdict", binaries_verdict(report));
+    int status = (int)verdict_exit_status(report);
+    json_each(binary, json_get(report, "binaries"))
+        if (json_text(binary, "error")) {
+            complain("%s: %s", json_text(binary, "path"), json_text(binary, "error"));
+            status = EXIT_USAGE;
+        }
+    return status;
 }
 
 int command_inspect(const struct options *options)
@@ -80,6 +52,8 @@ int command_inspect(const struct options *options)
     };
     for (size_t index = 0; index < options->operand_count; index++)
         inspect_path(&inspection, options->operands[index]);
-    bool has_device = targets.count && targets.items[0].device;
-    return run_emit(&run, conclude(run.report, options->load && !has_device));
+    if (options->load && !(targets.count && targets.items[0].device))
+        json_set_text(json_object(run.report, "run"), "load_skipped",
+                      "--load needs an Intel GPU, and none was found; xpu-doctor check says why");
+    return run_emit(&run, conclude(run.report));
 }

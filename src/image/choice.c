@@ -106,7 +106,7 @@ static inline const char *after(const char *text, const char *prefix)
 
 /* Like the driver, by prefix: only the first such member counts, and 64.12.1 finds 64.12.10.0. */
 static inline const struct member *find_member(const struct program *program, const char *width,
-                                        const char *prefix)
+                                               const char *prefix)
 {
     for (size_t index = 0; prefix && index < program->member_count; index++) {
         const char *rest = after(program->members[index].name, width);
@@ -119,8 +119,8 @@ static inline const struct member *find_member(const struct program *program, co
 static struct choice search_archive(const struct program *program, const struct target *target,
                                     const struct member **taken)
 {
-    const char *const prefixes[] = {target->exact_name.text, target->release_name.text, target->prefixes[0],
-                                    target->prefixes[1]};
+    const char *const prefixes[] = {target->exact_name.text, target->release_name.text,
+                                    target->prefixes[0], target->prefixes[1]};
     const struct member *generic = find_member(program, "", "generic_ir");
     bool generic_ir = generic && generic->has_ir;
     struct choice fallback = {CAUSE_OTHER_GPUS, generic_ir};

@@ -50,12 +50,17 @@ static bool sort_images(struct library *library, struct error *error)
     return true;
 }
 
-/* Descriptors hold pointers, so they lie in data that is writable while it is relocated. */
+/* They hold pointers, so they are writable until relocated, unless the addresses are fixed. */
+static bool may_hold_descriptors(const struct section *section, const GElf_Ehdr *file)
+{
+    return section->header.sh_type == SHT_PROGBITS &&
+           ((section->header.sh_flags & SHF_WRITE) ||
+            (file->e_type == ET_EXEC && text_starts(section->name, ".rodata")));
+}
+
 static bool find_descriptors(const struct section *section, struct descriptor_reader *reader,
                              struct library *library, struct error *error)
 {
-    if (section->header.sh_type != SHT_PROGBITS || !(section->header.sh_flags & SHF_WRITE))
-        return true;
     for (size_t offset = 0; offset < section->bytes.size; offset += sizeof(uint64_t)) {
         uint64_t address = section->header.sh_addr + offset;
         if (!descriptor_at(reader->memory, address, span_u64(section->bytes, offset)))
@@ -176,7 +181,8 @@ bool host_find_images(struct library *library, struct error *error)
         return false;
     struct descriptor_reader reader = {&memory, (uint64_t)library->file.size * SHARING_LIMIT};
     for (size_t index = 0; index < memory.region_count; index++)
-        if (!find_descriptors(memory.regions[index], &reader, library, error))
+        if (may_hold_descriptors(memory.regions[index], &sections.header) &&
+            !find_descriptors(memory.regions[index], &reader, library, error))
             return false;
     const struct section *table = sections_named(&sections, ".tgtimg");
     return sort_images(library, error) && (!table || merge_table(table, &memory, library, error)) &&

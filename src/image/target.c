@@ -120,7 +120,8 @@ static void apply_rules(const struct targets *targets, struct target *target)
         target->cache_policy = policy;
     size_t count = 0;
     json_each(rule, rule_named(targets, "compatible"))
-        if (rule_applies(rule, driver) && json_holds(json_get(rule, "runs_on"), target->exact_name.text))
+        if (rule_applies(rule, driver) &&
+            json_holds(json_get(rule, "runs_on"), target->exact_name.text))
             json_each(built, json_get(rule, "built"))
                 if (count < ARRAY_LENGTH(target->compatible_configs))
                     target->compatible_configs[count++] =

@@ -46,4 +46,3 @@ bool targets_add_named(struct targets *targets, const char *text, struct error *
 void targets_add_all(struct targets *targets);
 void targets_release(struct targets *targets);
 #define autotargets cleanup(targets_release) struct targets
-

@@ -124,11 +124,29 @@ static const char *gate_action(const cJSON *report)
     return "drain-runner";
 }
 
+const char *binaries_verdict(const cJSON *report)
+{
+    bool unfinished = json_get(json_get(report, "run"), "load_skipped"), flawed = false;
+    json_each(binary, json_get(report, "binaries")) {
+        unfinished |= json_get(binary, "error") || json_get(binary, "stopped");
+        json_each(target, json_get(binary, "targets")) {
+            const cJSON *load = json_get(target, "load");
+            if (json_is(target, "outcome", "unusable") || json_number(load, "failed", 0) > 0)
+                return "broken";
+            unfinished |= json_get(load, "stopped") != NULL;
+            flawed |= !json_is(target, "outcome", "native") || json_true(target, "lacks_fp64") ||
+                      json_get(target, "poisoned_count") || json_number(load, "rebuilt", 0) > 0;
+        }
+    }
+    return unfinished ? "inconclusive" : flawed ? "degraded" : "healthy";
+}
+
 void verdicts_decide(cJSON *report)
 {
     json_each(device, json_get(report, "devices"))
         json_set_text(device, "verdict", device_verdict(report, device));
-    json_set_text(report, "verdict", run_verdict(report));
+    bool inspection = json_is(json_get(report, "run"), "command", "inspect");
+    json_set_text(report, "verdict", inspection ? binaries_verdict(report) : run_verdict(report));
     cJSON_DeleteItemFromObjectCaseSensitive(report, "action");
     if (json_is(json_get(report, "run"), "command", "gate") &&
         verdict_exit_status(report) != EXIT_WORKS)

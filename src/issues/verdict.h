@@ -13,3 +13,5 @@ bool device_failed_decisively(const cJSON *report, const cJSON *device);
 void verdicts_decide(cJSON *report);
 
 enum exit_status verdict_exit_status(const cJSON *report);
+/* The verdict of "inspect", which is about the binaries and not the machine. */
+const char *binaries_verdict(const cJSON *report);

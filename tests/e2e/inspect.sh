@@ -43,11 +43,13 @@ test_every_layout_of_the_wrapper_gives_the_same_answer() {
 test_pointers_are_found_however_the_file_was_linked() {
     begin
     echo 'int main(void) { return 0; }' >main.c
-    for link_flags in "-no-pie main.c" "-pie -fPIE main.c" "-shared -s" \
+    for link_flags in "-pie -fPIE main.c" "-shared -s" \
         "-shared -Wl,-z,pack-relative-relocs"; do
         library program dg2.fat,kernels=scale
         judge program dg2=native
     done
+    link_flags="-no-pie main.c" library program --fixed --no-table dg2.fat,kernels=scale
+    judge program dg2=native
     # lld leaves a pointer's place zero, and only the relocation has the address.
     link_flags=-shared library lib.so --no-descriptors dg2.fat
     overwrite lib.so "$((16#$(objdump -h lib.so | awk '$2 == ".tgtimg" { print $6 }')))" '\0\0\0\0'
@@ -294,6 +296,17 @@ test_the_report_is_bounded_and_names_stay_text() {
     doctor inspect lib.so
     reject_text $'\033'
     expect_text "and 297 more"
+}
+
+test_a_saved_report_keeps_its_verdict() {
+    begin
+    local pair
+    for pair in dg2=0 lnl=1; do
+        doctor inspect --target "${pair%=*}" -o saved.json dg2.bin
+        doctor show saved.json
+        expect_status "${pair#*=}"
+        expect_text "dg2.bin: 1 image"
+    done
 }
 
 test_the_deadline_stops_the_reading() {

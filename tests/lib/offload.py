@@ -45,7 +45,8 @@ class Wrapper:
         return self.place(".rodata", "a", f'.asciz "{text}"')
 
     def table(self, rows: list[str]) -> str:
-        label = self.place(".data.rel.ro", "aw", *rows)
+        section = (".rodata", "a") if self.options.fixed else (".data.rel.ro", "aw")
+        label = self.place(*section, *rows)
         return f"{label}, {label}_end"
 
     def byte_property(self, name: str, value: bytes) -> str:
@@ -80,14 +81,15 @@ class Wrapper:
         ranges = ["0, 0"] if version < 3 else []
         ranges += [f"{code}, {end}", self.table(list(map(self.entry, names)))]
         ranges.append(self.properties(image))
-        self.table([f".short {version}", ".byte 4, 0, 0, 0, 0, 0", f".quad {', '.join(texts + ranges)}"])
+        pointers = ", ".join(texts + ranges)
+        self.table([f".short {version}", ".byte 4, 0, 0, 0, 0, 0", f".quad {pointers}"])
 
 
 def wrap(arguments: list[str]) -> bytes:
     parser = argparse.ArgumentParser()
     parser.add_argument("--version", type=int, default=2)
     parser.add_argument("--section")
-    for flag in ("--no-table", "--no-descriptors", "--versioned-entries"):
+    for flag in ("--no-table", "--no-descriptors", "--versioned-entries", "--fixed"):
         parser.add_argument(flag, action="store_true")
     parser.add_argument("images", nargs="+")
     wrapper = Wrapper(parser.parse_args(arguments))
@@ -113,7 +115,7 @@ def elf(kind: int, machine: int, sections: list[tuple[str, int, bytes]]) -> byte
     body, headers = b"", bytes(64)
     for name, section_type, content in [*sections, (".strtab", 3, names)]:
         place = names.index(name.encode() + b"\0")
-        headers += struct.pack("<IIQQQQ24x", place, section_type, 0, 0, 64 + len(body), len(content))
+        headers += struct.pack("<II16xQQ24x", place, section_type, 64 + len(body), len(content))
         body += content + bytes(-len(content) % 8)
     count = len(sections) + 2
     fields = (kind, machine, 1, 0, 0, 64 + len(body), 0, 64, 0, 0, 64, count, count - 1)
