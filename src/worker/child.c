@@ -65,6 +65,7 @@ struct child *child_start(const struct child_plan *plan)
 
 void child_free(struct child *child)
 {
+    shutdown(child->notices, SHUT_RDWR); /* a forked process may hold a copy of it */
     closep(&child->notices);
     closep(&child->channel);
     closep(&child->output);

@@ -3,6 +3,7 @@
 
 #include "issues/version.h"
 #include "report/report.h"
+#include "util/clock.h"
 #include "util/text.h"
 #include "worker/merge.h"
 
@@ -131,10 +132,11 @@ static void devices_record(struct session *session, enum api api)
     version_update(session->report, "runtime.version", newest_runtime, "the OpenCL driver");
 }
 
-void session_enumerate(struct session *session)
+void session_start_enumerating(struct session *session)
 {
-    struct task tasks[API_COUNT] = {0};
-    session_progress(session, "listing devices");
+    if (session->asking)
+        return;
+    struct task *tasks = session->asking = xcalloc(API_COUNT, sizeof *tasks);
     for (enum api api = 0; api < API_COUNT; api++) {
         if (session->config.backend && !text_is(session->config.backend, api_names[api].backend))
             continue;
@@ -143,6 +145,17 @@ void session_enumerate(struct session *session)
         tasks[api] = (struct task){.job = {.name = "enumerate", .request = request}, .api = api};
         task_start(session, &tasks[api]);
     }
+}
+
+void session_enumerate(struct session *session)
+{
+    session_start_enumerating(session);
+    autofree struct task *tasks = steal(session->asking);
+    session_progress(session, "listing devices");
+    /* A child may have been waiting for its output to be read. */
+    for (enum api api = 0; api < API_COUNT; api++)
+        if (tasks[api].child)
+            tasks[api].child->journal->step_started = clock_now();
     while (tasks_wait(session, tasks, API_COUNT))
         continue;
 

@@ -26,6 +26,7 @@ static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
 /* Global, since a signal handler needs it. Changed only while signals are blocked. */
 static struct {
     bool tethered;
+    pid_t owner;
     int our_end, keepers_end;
     pid_t *pids;
     size_t count;
@@ -184,7 +185,10 @@ static void tether_cut(void)
 
 static void end_by_signal(int number)
 {
-    tether_cut();
+    if (getpid() == keepers.owner)
+        tether_cut();
+    else /* a fork that inherited the handler */
+        signal(number, SIG_DFL);
     sigset_t this_one;
     sigemptyset(&this_one);
     sigaddset(&this_one, number);
@@ -201,6 +205,7 @@ static bool tether_tie(void)
     keepers.our_end = ends[0];
     keepers.keepers_end = ends[1];
     keepers.tethered = true;
+    keepers.owner = getpid();
 
     struct sigaction action = {.sa_handler = end_by_signal};
     sigfillset(&action.sa_mask);

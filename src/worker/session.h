@@ -31,6 +31,8 @@ struct session *session_new(const struct session_config *config, cJSON *report,
 void session_free(struct session *session);
 DEFINE_CLEANUP(struct session, session_free);
 
+/* Optional, before session_enumerate: lets the drivers load while the caller does other work. */
+void session_start_enumerating(struct session *session);
 /* Asks each API for its devices and merges them with those that the report has from sysfs. */
 void session_enumerate(struct session *session);
 

@@ -30,6 +30,7 @@ struct session {
     char *executable;
     char *kept_cache;
     struct api_state apis[API_COUNT];
+    struct task *asking;           /* one for each API, while they list their devices */
     cJSON *results;                /* the report's probe results, or a trial's */
     const cJSON *trial;            /* the variables of the trial under way, or NULL */
     struct kernel_log *kernel_log; /* from the first probe or job on */

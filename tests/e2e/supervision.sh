@@ -199,15 +199,16 @@ test_a_child_that_outlives_its_deadline_is_not_waited_for() {
     eventually nothing_is_left
 }
 
+# Each child asks for the API version once.
 test_children_are_reused_until_one_fails() {
     use_test_driver 56a0 56a0 56a0
     doctor probe init memory jit atomics --backend level-zero
-    [ "$(grep -cx zeInit driver.log)" = 3 ] || fail "three GPUs need three children"
+    [ "$(grep -cx zeDriverGetApiVersion driver.log)" = 3 ] || fail "three GPUs need three children"
     rm driver.log
     use_test_driver
     inject skip at=copy
     doctor probe init memory jit --backend level-zero
-    [ "$(grep -cx zeInit driver.log)" = 2 ] || fail "the child whose copies failed was kept"
+    [ "$(grep -cx zeDriverGetApiVersion driver.log)" = 2 ] || fail "the child whose copies failed was kept"
 }
 
 test_children_work_in_private_and_dump_no_core() {
