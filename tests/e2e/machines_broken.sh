@@ -7,8 +7,6 @@
 # shellcheck source=tests/lib/machine.sh
 . "$SOURCE_DIR/tests/lib/machine.sh"
 
-CURRENT=25.35.35096.9
-
 # broken_by ID: that issue leads as a firm error, and no other firm error stands beside it.
 broken_by() {
     doctor check --level quick --no-bench --json
@@ -43,6 +41,13 @@ test_b580_with_a_small_bar() {
     runtime $CURRENT
     broken_by small-bar-xe
     expect_json '.findings[0] | .certainty == "confirmed" and .device == "0000:03:00.0"'
+}
+
+test_the_lower_of_two_faults_leads() {
+    machine
+    card 03 e20b driver=xe bar=256M
+    doctor list --json
+    expect_json '[.findings[:2][].id] == ["small-bar-xe", "l0-gpu-driver-missing"]'
 }
 
 test_a770_with_a_small_bar_on_runtime_25_18() {

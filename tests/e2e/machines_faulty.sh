@@ -7,7 +7,6 @@
 # shellcheck source=tests/lib/machine.sh
 . "$SOURCE_DIR/tests/lib/machine.sh"
 
-CURRENT=25.35.35096.9
 QUICK=(check --level quick --no-bench)
 
 # leads ID SEVERITY ARGUMENT...
@@ -56,7 +55,9 @@ test_kernels_do_not_run() {
 }
 
 test_a770_loses_its_job_on_a_kernel_with_the_ccs_change() {
-    arc_machine 6.8.0-40-generic
+    machine 6.8.0-40-generic
+    card 03 56a0
+    runtime $CURRENT 56a0
     inject lose 'at=kernel:*'
     leads dg2-ccs-kernel-hang error "${QUICK[@]}"
 }

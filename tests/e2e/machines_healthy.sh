@@ -7,7 +7,6 @@
 # shellcheck source=tests/lib/machine.sh
 . "$SOURCE_DIR/tests/lib/machine.sh"
 
-CURRENT=25.35.35096.9
 INTEGRATED="address=0000:00:02.0 type=integrated"
 
 # Without probes nothing is refuted, so "list" is the harder test of the entries.

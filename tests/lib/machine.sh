@@ -11,9 +11,11 @@
 
 LIBRARIES=/usr/lib/$(uname -m)-linux-gnu
 RENDER_GID=992
+CURRENT=25.35.35096.9 # a compute runtime that no known issue names
 CC=${CC:-cc}
 
 # machine [KERNEL_RELEASE]
+# shellcheck disable=SC2120 # the tests pass it
 machine() {
     command -v umockdev-run >/dev/null || skip "umockdev is not installed"
     MACHINE=$PWD/machine
@@ -42,6 +44,7 @@ machine() {
     boot_parameters quiet
     system ubuntu 24.04 debian
     pci_function 0000:00:00.0 8086:a700 060000
+    # shellcheck disable=SC2034 # for doctor()
     wrapper=(env -u container -u KUBERNETES_SERVICE_HOST -u WSL_DISTRO_NAME -u LD_LIBRARY_PATH
         umockdev-run -d "$MACHINE/devices" -- bash "$MACHINE/enter" "$MACHINE")
     cat >"$MACHINE/enter" <<'END'
@@ -92,10 +95,11 @@ kernel_log() {
     printf '4,1,60000000,-;%s\n' "$@" >>"$MACHINE/root/dev/kmsg"
 }
 
-# package NAME VERSION: an entry in dpkg's database.
+# package NAME VERSION [FILE...]: an entry in dpkg's database.
 package() {
     printf 'Package: %s\nStatus: install ok installed\nArchitecture: amd64\nVersion: %s\n\n' \
         "$1" "$2" >>"$MACHINE/root/var/lib/dpkg/status"
+    file_is "/var/lib/dpkg/info/$1.list" /. "${@:3}"
 }
 
 # library FILE NAME [SONAME]: installs a copy of FILE in the machine's library directory.
@@ -149,8 +153,8 @@ pci_function() {
     [ "$bar" = 0 ] || printf -v resources '0x%016x 0x%016x 0x%016x\\n%s0x%016x 0x%016x 0x%016x\\n' \
         0xfb000000 0xfbffffff 0x140204 "$unused" $((1 << 38)) $(((1 << 38) + bar - 1)) 0x14220c
     [[ $class != 0604* ]] || header=01
+    [ ! -s "$MACHINE/devices" ] || echo >>"$MACHINE/devices"
     {
-        [ ! -s "$MACHINE/devices" ] || echo
         printf 'P: /devices/pci0000:00/%s\nE: SUBSYSTEM=pci\nE: PCI_SLOT_NAME=%s\n' \
             "$path" "${path##*/}"
         printf 'A: %s\\n\n' "vendor=0x$vendor" "device=0x$id" "class=0x$class" revision=0x08 irq=16 \
@@ -240,15 +244,15 @@ runtime() {
     IFS=. read -r _ _ build _ <<<"$release"
     devices=("${@/%/ version=1.6.$build+${release##*.}}")
     use_test_driver "${devices[@]}"
-    [ $# -gt 0 ] || TEST_DRIVER_DEVICES=
+    [ $# -gt 0 ] || export TEST_DRIVER_DEVICES=
     unset ZE_ENABLE_ALT_DRIVERS
     library "$DRIVER_DIR/driver.so" "libze_intel_gpu.so.1.6.$build" libze_intel_gpu.so.1
-    package libze-intel-gpu1 "$release-1"
+    package libze-intel-gpu1 "$release-1" "$LIBRARIES/libze_intel_gpu.so.1.6.$build"
 }
 
-# arc_machine [KERNEL_RELEASE]: a sound machine with one Arc A770, for a test to break.
+# arc_machine: a sound machine with one Arc A770, for a test to break.
 arc_machine() {
-    machine "$@"
+    machine
     card 03 56a0
-    runtime 25.35.35096.9 56a0
+    runtime $CURRENT 56a0
 }
