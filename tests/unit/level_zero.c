@@ -13,6 +13,13 @@
 
 static const struct compute_backend *const backend = &level_zero_backend;
 
+/* LeakSanitizer's hook. Drivers keep what they allocate until the process ends. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:driver.so\nleak:libze_\nleak:libpocl\nleak:libLLVM\nleak:libclang-cpp\n";
+}
+
 /* Each test is a process of its own, so the loader starts afresh. */
 static void use_test_driver(const char *devices, const char *faults)
 {
