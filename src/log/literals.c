@@ -15,6 +15,8 @@
 enum {
     SLOT_BITS = 16,
     SLOTS = 1 << SLOT_BITS,
+    START_SLOTS = 4096,
+    GROWTH = 256,
     STRIDE = 8,
     SAMPLE_BYTES = 128 * 1024,
     REVIEW_BYTES = 2 * 1024 * 1024,
@@ -26,16 +28,18 @@ struct literal {
     size_t length, users;
     size_t anchor; /* where its four bytes are */
     uint32_t gram;
-    uint32_t next; /* in the same slot, counted from 1 */
+    uint32_t next;       /* in the same slot; links count from 1 */
+    uint32_t next_alike; /* in by_start */
 };
 
 struct literal_set {
     struct literal *literals;
     size_t count;
-    bool filed;
+    bool filed, has_unused;
     struct literal_hit *hits;
     size_t hit_count, hit_capacity;
     size_t bytes_seen, false_alarms, bytes_to_sample;
+    uint32_t by_start[START_SLOTS]; /* to find a literal that is added again */
     uint8_t used[SLOTS];
     uint32_t first[SLOTS];
     uint32_t frequency[SLOTS];
@@ -55,29 +59,6 @@ void literal_set_free(struct literal_set *set)
     free(set);
 }
 
-size_t literal_set_add(struct literal_set *set, const char *literal)
-{
-    size_t length = strlen(literal);
-    for (size_t id = 0; id < set->count; id++)
-        if (set->literals[id].length == length &&
-            strcasecmp(set->literals[id].text, literal) == 0) {
-            set->literals[id].users++;
-            set->filed = false;
-            return id;
-        }
-    set->literals = xreallocarray(set->literals, set->count + 1, sizeof *set->literals);
-    set->literals[set->count] =
-        (struct literal){.text = xstrdup(literal), .length = length, .users = 1};
-    set->filed = false;
-    return set->count++;
-}
-
-void literal_set_release(struct literal_set *set, size_t id)
-{
-    if (!--set->literals[id].users)
-        set->filed = false;
-}
-
 static inline uint32_t gram_at(const char *text)
 {
     uint32_t gram;
@@ -88,6 +69,34 @@ static inline uint32_t gram_at(const char *text)
 static inline uint32_t slot_at(const char *text)
 {
     return (gram_at(text) * 0x9e3779b1U) >> (32 - SLOT_BITS);
+}
+
+size_t literal_set_add(struct literal_set *set, const char *literal)
+{
+    size_t length = strlen(literal);
+    uint32_t *alike =
+        &set->by_start[length < LITERAL_SHORTEST ? 0 : slot_at(literal) % START_SLOTS];
+    uint32_t link = *alike;
+    while (link && strcasecmp(set->literals[link - 1].text, literal) != 0)
+        link = set->literals[link - 1].next_alike;
+    if (!link) {
+        if (set->count % GROWTH == 0)
+            set->literals =
+                xreallocarray(set->literals, set->count + GROWTH, sizeof *set->literals);
+        set->literals[set->count++] =
+            (struct literal){.text = xstrdup(literal), .length = length, .next_alike = *alike};
+        link = *alike = (uint32_t)set->count;
+    }
+    set->literals[link - 1].users++;
+    set->filed = false;
+    return link - 1;
+}
+
+/* Until it is next filed, it is one more false alarm. */
+void literal_set_release(struct literal_set *set, size_t id)
+{
+    set->literals[id].users--;
+    set->has_unused = true;
 }
 
 static void literals_file(struct literal_set *set)
@@ -113,6 +122,7 @@ static void literals_file(struct literal_set *set)
         set->used[slot] = 1;
     }
     set->filed = true;
+    set->has_unused = false;
 }
 
 static void literals_learn(struct literal_set *set, const char *text, size_t length)
@@ -128,6 +138,7 @@ static void literals_learn(struct literal_set *set, const char *text, size_t len
             for (size_t slot = 0; slot < SLOTS; slot++)
                 set->frequency[slot] -= set->frequency[slot] / 8;
         }
+        set->filed = set->filed && !set->has_unused;
         set->bytes_seen = set->false_alarms = 0;
     }
 }
@@ -146,7 +157,7 @@ static void position_verify(struct literal_set *set, const char *text, size_t le
     for (uint32_t link = set->first[slot_at(text + at)]; link;) {
         const struct literal *literal = &set->literals[link - 1];
         size_t start = at - literal->anchor;
-        if (literal->gram == gram_at(text + at) && at >= literal->anchor &&
+        if (literal->gram == gram_at(text + at) && literal->users && at >= literal->anchor &&
             start + literal->length <= length && gram_at(text + start) == gram_at(literal->text) &&
             strncasecmp(text + start, literal->text, literal->length) == 0)
             hit_add(set, link - 1, start);

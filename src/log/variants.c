@@ -11,8 +11,8 @@ enum {
 };
 
 /* Visits the table's rows, with their positions. */
-#define rows_each(row, index, database)                                        \
-    for (const cJSON *row = json_first(database_table(database, "platforms")); \
+#define rows_each(row, index, database)                                                \
+    for (__typeof__(cJSON) *(row) = json_first(database_table(database, "platforms")); \
          (row) && (index) < UNLISTED_ROW; (row) = (row)->next, (index)++)
 
 static bool variants_have(struct variants set, size_t index)

@@ -6,6 +6,7 @@ enum {
     MOST_LINES = 6,
     LONGEST_LINE = 300,
     SHORTEST_WRAPPED = 40,
+    RECORD_MARK = 8,
     NARROW_CONSOLE = 80,
     WIDE_CONSOLE = 120,
 };
@@ -52,6 +53,12 @@ static void wrapped_append(struct wrapped *wrapped, const char *text, size_t len
     wrapped->line_count++;
 }
 
+/* A line that starts as the last one did is another record of the same logger. */
+static bool line_starts_record(const struct wrapped *wrapped, const struct line *line)
+{
+    return strncmp(line->text, wrapped->text.data, RECORD_MARK) == 0;
+}
+
 static bool wrapped_join(struct wrapped *wrapped, struct prefix_rules *prefixes,
                          const struct line *line)
 {
@@ -65,11 +72,9 @@ static bool wrapped_join(struct wrapped *wrapped, struct prefix_rules *prefixes,
             return false;
         if (!text_ends_at(wrapped->text.data, wrapped->text.length, " "))
             buffer_add(&wrapped->text, " ");
-    } else if (wrapped->open_break == BREAK_AT_SPACE &&
-               !word_overflows(wrapped->last_length, line->text)) {
-        return false;
-    } else if (line->length >= 8 && memcmp(line->text, wrapped->text.data, 8) == 0) {
-        /* A line that starts as the last one did is another record of the same logger. */
+    } else if (line_starts_record(wrapped, line) ||
+               (wrapped->open_break == BREAK_AT_SPACE &&
+                !word_overflows(wrapped->last_length, line->text))) {
         return false;
     }
     wrapped_append(wrapped, line->text + skipped, line->length - skipped);
