@@ -75,7 +75,7 @@ void claim_value(cJSON *claims, const char *name, cJSON *value, enum weight weig
     autojson *owned = value;
     const cJSON *held = json_get(claims, name);
     /* Logs repeat themselves, so the usual case costs no formatting. */
-    if (json_number(held, "weight", -1) >= weight &&
+    if (json_number(held, "weight", -1) >= (double)weight &&
         claim_weigh(held, name, owned, weight) == CLAIM_IGNORED)
         return;
     autofree char *source = xasprintf("%s:%zu", where->file, where->line);
