@@ -16,3 +16,5 @@ libdoctor_a_SOURCES += \
 	src/cli/select.c src/cli/select.h \
 	src/cli/show.c \
 	src/cli/training.c src/cli/training.h
+
+E2E_TESTS += tests/e2e/cli.sh tests/e2e/gate.sh

@@ -25,3 +25,6 @@ tests_unit_version_check_LDADD = $(UNIT_LDADD)
 UNIT_TESTS += tests/unit/match.check
 tests_unit_match_check_SOURCES = tests/unit/match.c
 tests_unit_match_check_LDADD = $(UNIT_LDADD)
+
+E2E_TESTS += tests/e2e/database.sh tests/e2e/update.sh
+EXTRA_DIST += tests/lib/server.py

@@ -22,3 +22,5 @@ libdoctor_a_SOURCES += \
 UNIT_TESTS += tests/unit/redact.check
 tests_unit_redact_check_SOURCES = tests/unit/redact.c
 tests_unit_redact_check_LDADD = $(UNIT_LDADD)
+
+E2E_TESTS += tests/e2e/reports.sh

@@ -40,6 +40,15 @@ skip() {
     exit "$SKIPPED"
 }
 
+# wait_until COMMAND...: for something that another process is about to do.
+wait_until() {
+    for _ in $(seq 600); do
+        ! "$@" || return 0
+        sleep 0.1
+    done
+    fail "still not true after a minute: $*"
+}
+
 expect_status() {
     [ "$status" = "$1" ] || fail "exit status $status, not $1"
 }
