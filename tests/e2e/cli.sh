@@ -141,6 +141,7 @@ test_the_manual_lists_what_a_trial_may_set() {
 }
 
 completions_of() {
+    trap - ERR # compgen fails when nothing fits
     COMP_WORDS=("$DOCTOR" "$@") COMP_CWORD=$#
     _xpu_doctor
     echo "${COMPREPLY[*]}"
