@@ -17,8 +17,9 @@ nodist_libdoctor_a_SOURCES = generated/embedded.c
 EMBEDDED =
 EXTRA_DIST = COPYING README.md .clang-format .clang-tidy action.yml benchmarks build-aux/archive \
 	build-aux/bundle build-aux/embed debian docs scripts
-CLEANFILES =
+CLEANFILES = $(EXTRA_PROGRAMS)
 check_PROGRAMS =
+EXTRA_PROGRAMS =
 dist_man_MANS = man/xpu-doctor.1 man/xpu-doctor-issue.5 man/xpu-doctor-report.5
 dist_pkgdata_DATA = schemas/issue.schema.json schemas/report.schema.json
 UNIT_TESTS =
@@ -58,6 +59,14 @@ archive: $(xpu_doctor_OBJECTS) libdoctor.a
 		-Wl,--disable-new-dtags,-rpath,'$$ORIGIN/lib' \
 		-Wl,-Bstatic -ldrm -lelf -lzstd -lz -lpcre2-8 -Wl,-Bdynamic -lcjson -lpci $(LIBS) && \
 	$(SHELL) $(srcdir)/build-aux/archive $(archive_name) generated/relocatable $(srcdir)
+
+# Every executable in benchmarks/, or those named by ONLY="startup matching".
+.PHONY: bench
+bench: all
+	@for name in $(or $(ONLY),$$(ls $(srcdir)/benchmarks)); do \
+		script=$(abs_srcdir)/benchmarks/$$name; \
+		if test -f $$script && test -x $$script; then echo "== $$name" && $$script $(abs_builddir) || exit; fi; \
+	done
 
 clean-local:
 	rm -rf generated

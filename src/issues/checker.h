@@ -2,11 +2,13 @@
 #pragma once
 
 #include "issues/validate.h"
+#include "util/text.h"
 
 struct checker {
     const struct database *database;
     cJSON *problems;
     bool pedantic;
+    struct text_set ids;    /* of the issues so far */
     size_t conditions_seen; /* in this issue, with named ones expanded */
 };
 

@@ -114,7 +114,7 @@ static enum truth evaluate_fact(const struct scope *scope, const cJSON *conditio
     return TRUTH_FALSE;
 }
 
-static bool concerns_scope(const struct scope *scope, const char *device_id)
+bool scope_covers(const struct scope *scope, const char *device_id)
 {
     if (!device_id)
         return true;
@@ -124,32 +124,10 @@ static bool concerns_scope(const struct scope *scope, const char *device_id)
     return !json_find(json_get(scope->report, "other_devices"), "id", device_id);
 }
 
-bool condition_accepts_line(const struct scope *scope, const cJSON *condition,
-                            const struct line *line)
-{
-    const cJSON *sources = json_get(condition, "from");
-    if (sources ? !json_holds(sources, line->source) : text_is(line->source, "kernel-log"))
-        return false;
-    const char *pattern = json_text(condition, "regex");
-    json_each_value(
-        literal,
-        json_get(
-            condition,
-            "message")) if (strcasestr(line->expanded ? line->expanded : line->text,
-                                       literal->valuestring)) return concerns_scope(scope,
-                                                                                    line->device) &&
-        (!pattern || regex_finds(scope, pattern, line->text) ||
-         regex_finds(scope, pattern, line->expanded));
-    return false;
-}
-
 static enum truth evaluate_message(const struct scope *scope, const cJSON *condition)
 {
-    bool worth_a_look = false;
-    json_each_value(literal, json_get(condition, "message")) worth_a_look =
-        worth_a_look || lines_may_hold(scope->lines, literal->valuestring);
-    for (size_t index = 0; worth_a_look && index < scope->lines->count; index++)
-        if (condition_accepts_line(scope, condition, &scope->lines->items[index]))
+    for (const struct line *const *line = lines_accepted(scope->lines, condition); *line; line++)
+        if (scope_covers(scope, (*line)->device))
             return TRUTH_TRUE;
     return TRUTH_FALSE;
 }
@@ -159,7 +137,7 @@ static bool condition_asks_about(const struct scope *scope, const cJSON *conditi
                                  const cJSON *result)
 {
     if (!json_holds(json_get(condition, "probe"), json_text(result, "id")) ||
-        json_is(result, "status", "skipped") || !concerns_scope(scope, json_text(result, "device")))
+        json_is(result, "status", "skipped") || !scope_covers(scope, json_text(result, "device")))
         return false;
     json_each(test, condition)
         if (text_among(test->string, "backend", "variant") &&

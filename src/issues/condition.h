@@ -14,7 +14,7 @@ enum truth {
 struct scope {
     const struct database *database;
     const cJSON *report;
-    const struct lines *lines;
+    struct lines *lines;
     const cJSON *device; /* NULL for the whole machine */
 };
 
@@ -24,8 +24,8 @@ enum truth condition_evaluate(const struct scope *scope, const cJSON *condition)
 enum truth truth_not(enum truth truth);
 /* The object that has a fact of this name; may be NULL. */
 const cJSON *scope_fact_owner(const struct scope *scope, const char *name);
-bool condition_accepts_line(const struct scope *scope, const cJSON *condition,
-                            const struct line *line);
+/* Whether a line or result of this device, or with NULL of none, bears on the scope. */
+bool scope_covers(const struct scope *scope, const char *device_id);
 bool condition_accepts_result(const struct scope *scope, const cJSON *condition,
                               const cJSON *result);
 /* Whether "devices" conditions count this device. */

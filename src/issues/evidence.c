@@ -59,10 +59,10 @@ static void gather_operands(const struct gathering *gathering, const cJSON *node
 
 static void gather_lines(const struct gathering *gathering, const cJSON *condition)
 {
-    const struct lines *lines = gathering->scope.lines;
-    for (size_t index = 0, quoted = 0; index < lines->count && quoted < MATCHES_QUOTED; index++) {
-        const struct line *line = &lines->items[index];
-        if (!condition_accepts_line(&gathering->scope, condition, line))
+    const struct line *const *next = lines_accepted(gathering->scope.lines, condition);
+    for (size_t quoted = 0; *next && quoted < MATCHES_QUOTED; next++) {
+        const struct line *line = *next;
+        if (!scope_covers(&gathering->scope, line->device))
             continue;
         cJSON *item = item_new("message");
         json_set_text(item, "text", line->text);

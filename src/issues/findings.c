@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "issues/vocabulary.h"
+#include "report/report.h"
 #include "util/text.h"
 
 void candidates_add(struct candidates *candidates, struct candidate candidate)
@@ -54,10 +55,43 @@ static int compare_for_qsort(const void *left, const void *right)
     return candidate_compare(left, right);
 }
 
+static bool evidence_is_symptom(const cJSON *item)
+{
+    return json_is(item, "kind", "message") || probe_failed(item);
+}
+
+/* Whether the firm finding already accounts for every symptom behind the guess. */
+static bool symptoms_covered(const cJSON *guess, const cJSON *firm)
+{
+    const cJSON *known = json_get(firm, "evidence");
+    bool any = false;
+    json_each(item, json_get(guess, "evidence")) {
+        if (!evidence_is_symptom(item))
+            continue;
+        if (!json_find(known, "text", json_text(item, "text")) &&
+            !evidence_cites_failure(known, json_text(item, "probe")))
+            return false;
+        any = true;
+    }
+    return any;
+}
+
+bool evidence_cites_failure(const cJSON *evidence, const char *probe)
+{
+    json_each(item, evidence)
+        if (json_is(item, "probe", probe) && evidence_is_symptom(item))
+            return true;
+    return false;
+}
+
 /* A guess, a note or a waived finding must not hide a firm fault beneath it. */
 static bool explains(const struct candidate *cause, const struct candidate *symptom)
 {
-    return json_holds(json_get(symptom->issue, "symptom_of"), json_text(cause->finding, "id")) &&
+    bool declared =
+        json_holds(json_get(symptom->issue, "symptom_of"), json_text(cause->finding, "id"));
+    bool outweighs =
+        cause->issue && finding_firm(cause->finding) && !finding_firm(symptom->finding);
+    return (declared || (outweighs && symptoms_covered(symptom->finding, cause->finding))) &&
            finding_concerns(cause->finding, json_text(symptom->finding, "device")) &&
            urgency_of(cause->finding) / 2 <= urgency_of(symptom->finding) / 2 &&
            (finding_firm(cause->finding) || !finding_firm(symptom->finding));

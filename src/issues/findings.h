@@ -18,6 +18,9 @@ struct candidates {
 /* Takes ownership of the finding. */
 void candidates_add(struct candidates *candidates, struct candidate candidate);
 
+/* Whether a finding's evidence has a failure of this probe, or a line that it printed. */
+bool evidence_cites_failure(const cJSON *evidence, const char *probe);
+
 /* Negative when `left` is the more useful. */
 int candidate_compare(const struct candidate *left, const struct candidate *right);
 

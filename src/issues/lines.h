@@ -1,23 +1,25 @@
-/* Every line of a report that a "message" condition may match. */
+/* Every distinct line of a report that a "message" condition may match. */
 #pragma once
 
 #include "issues/database.h"
 
 struct line {
     char *text;
-    char *decoded;  /* its error codes in words, or NULL */
-    char *expanded; /* the text, then the decoded words; NULL without those */
+    char *decoded; /* its error codes in words, or NULL */
     const char *source;
     const char *device;  /* or NULL */
     const cJSON *origin; /* the message or probe result */
+    size_t offset;       /* in the folded copy */
 };
 
-struct lines {
-    struct line *items;
-    size_t count;
-    struct buffer folded; /* all of them in lower case, to rule a literal out in one search */
-};
+struct lines;
 
-void lines_gather(struct lines *lines, const struct database *database, const cJSON *report);
-void lines_release(struct lines *lines);
-bool lines_may_hold(const struct lines *lines, const char *literal);
+NEVER_NULL struct lines *lines_gather(const struct database *database, const cJSON *report);
+void lines_free(struct lines *lines);
+DEFINE_CLEANUP(struct lines, lines_free);
+
+/*
+ * The lines that a message condition accepts, in order and then NULL. The answer is kept, since
+ * the question comes again for each device.
+ */
+const struct line *const *lines_accepted(struct lines *lines, const cJSON *condition);

@@ -26,5 +26,8 @@ UNIT_TESTS += tests/unit/match.check
 tests_unit_match_check_SOURCES = tests/unit/match.c
 tests_unit_match_check_LDADD = $(UNIT_LDADD)
 
+EXTRA_PROGRAMS += benchmarks/matching-timer
+benchmarks_matching_timer_SOURCES = benchmarks/matching.c
+
 E2E_TESTS += tests/e2e/database.sh tests/e2e/update.sh
 EXTRA_DIST += tests/lib/server.py

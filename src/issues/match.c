@@ -236,10 +236,9 @@ static void apply_waivers(const struct candidates *candidates, const cJSON *repo
 void report_match(const struct database *database, cJSON *report)
 {
     facts_derive(database, report);
-    cleanup(lines_release) struct lines lines;
-    lines_gather(&lines, database, report);
+    cleanup(lines_freep) struct lines *lines = lines_gather(database, report);
     struct matching matching = {
-        .scope = {.database = database, .report = report, .lines = &lines},
+        .scope = {.database = database, .report = report, .lines = lines},
         .refuted = json_set(report, "refuted", cJSON_CreateArray()),
     };
     json_each(issue, database_issues(database))

@@ -118,7 +118,7 @@ static bool candidate_explains(const struct candidate *candidate, const cJSON *r
     bool below = text_is(probe, "torch") || text_index(json_text(finding, "layer"), layer_names) <
                                                 text_index("sycl", layer_names);
     return (below && json_is(finding, "severity", "error")) ||
-           json_find(json_get(finding, "evidence"), "probe", probe) ||
+           evidence_cites_failure(json_get(finding, "evidence"), probe) ||
            json_holds(json_get(candidate->issue, "refuted_by"), probe);
 }
 

@@ -217,7 +217,7 @@ static void check_issue(struct checker *checker, const cJSON *issue)
     const cJSON *id = json_get(issue, "id");
     if (id->valuestring[strspn(id->valuestring, "abcdefghijklmnopqrstuvwxyz0123456789.-")])
         checker_problem(checker, id, "an id has only lower-case letters, digits, dots and hyphens");
-    if (json_find(database_issues(checker->database), "id", id->valuestring) != issue)
+    if (!text_set_add(&checker->ids, id->valuestring))
         checker_problem(checker, id, "another issue has the id \"%s\"", id->valuestring);
 
     checker->conditions_seen = 0;
@@ -245,6 +245,7 @@ void database_validate(const struct database *database, bool pedantic, cJSON *pr
     struct checker checker = {.database = database, .problems = problems, .pedantic = pedantic};
     json_each(issue, database_issues(database))
         check_issue(&checker, issue);
+    text_set_release(&checker.ids);
 }
 
 bool database_usable(const struct database *database, struct error *error)

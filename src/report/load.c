@@ -7,7 +7,7 @@
 #include "util/text.h"
 
 enum {
-    ITEM_LIMIT = 8192,
+    ITEM_LIMIT = 4096,
     DEVICE_LIMIT = 256
 };
 
@@ -17,10 +17,10 @@ static const struct list {
     bool required;
     int limit;
 } lists[] = {
-    {"devices", "id", true, DEVICE_LIMIT},       {"other_devices", "id", false, DEVICE_LIMIT},
-    {"probes", "id", true, ITEM_LIMIT},          {"findings", "id", false, ITEM_LIMIT},
-    {"messages", "text", false, ITEM_LIMIT},     {"benchmarks", "device", false, DEVICE_LIMIT},
-    {"binaries", "path", false, 8 * ITEM_LIMIT},
+    {"devices", "id", true, DEVICE_LIMIT},        {"other_devices", "id", false, DEVICE_LIMIT},
+    {"probes", "id", true, ITEM_LIMIT},           {"findings", "id", false, ITEM_LIMIT},
+    {"messages", "text", false, ITEM_LIMIT},      {"benchmarks", "device", false, DEVICE_LIMIT},
+    {"binaries", "path", false, 16 * ITEM_LIMIT},
 };
 
 static bool facts_sound(const cJSON *owner, const char *name, struct error *error)

@@ -15,11 +15,10 @@ static const char *entity_for(char character)
     return (size_t)character < ARRAY_LENGTH(entities) ? entities[(size_t)character] : NULL;
 }
 
-static bool starts_automatic_link(const char *text, const char *at)
+static bool starts_automatic_link(const char *at)
 {
     return (*at == '@' && at[1]) || (*at == '#' && isdigit((unsigned char)at[1])) ||
-           text_starts(at, "://") ||
-           (*at == '.' && at - text >= 3 && strncasecmp(at - 3, "www", 3) == 0);
+           text_starts(at, "://") || strncasecmp(at, "www.", 4) == 0;
 }
 
 void markdown_add_text(struct buffer *out, const char *text, size_t limit)
@@ -36,7 +35,7 @@ void markdown_add_text(struct buffer *out, const char *text, size_t limit)
             buffer_add(out, entity_for(*at));
         else
             buffer_append(out, at, 1);
-        if (starts_automatic_link(printable, at))
+        if (starts_automatic_link(at))
             buffer_add(out, JOINER);
     }
 }

@@ -1,6 +1,7 @@
 #include "util/text.h"
 
 #include <ctype.h>
+#include <search.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -130,4 +131,23 @@ const char *text_marked_encoding(const void *bytes, size_t length)
     if (length >= 2 && memcmp(bytes, "\xfe\xff", 2) == 0)
         return "UTF-16BE";
     return NULL;
+}
+
+static int compare_texts(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+bool text_set_add(struct text_set *set, const char *text)
+{
+    if (tfind(text, &set->tree, compare_texts))
+        return false;
+    if (!tsearch(xstrdup(text), &set->tree, compare_texts))
+        out_of_memory();
+    return true;
+}
+
+void text_set_release(struct text_set *set)
+{
+    tdestroy(steal(set->tree), free);
 }

@@ -28,3 +28,12 @@ NEVER_NULL char *text_shorten(const char *text, size_t limit);
 
 /* The iconv name that a UTF-16 byte-order mark at the start of `bytes` gives, else NULL. */
 const char *text_marked_encoding(const void *bytes, size_t length);
+
+/* Start from {0}. */
+struct text_set {
+    void *tree;
+};
+
+/* Keeps a copy; false if the text was there already. */
+bool text_set_add(struct text_set *set, const char *text);
+void text_set_release(struct text_set *set);

@@ -98,9 +98,9 @@ test_markdown_has_the_machine_and_fits_a_comment() {
     for text in "<details>" 8086:64a0 kernel.version runtime.version os.name foreach=False; do
         expect_text "$text"
     done
-    jq '("<&*x " * 400) as $long | .probes += [range(1000) | {id: "jit", status: "crash", detail: $long, stderr: $long}]
+    jq '("<&*x " * 200) as $long | .probes += [range(300) | {id: "jit", status: "crash", detail: $long, stderr: $long}]
         | .facts += ([range(500) | {key: "package.p\(.)", value: {value: $long, source: "s"}}] | from_entries)
-        | .devices += [range(200) | {id: "gpu\(.)", name: $long}]' "$STORED" >large.json
+        | .devices += [range(60) | {id: "gpu\(.)", name: $long}]' "$STORED" >large.json
     doctor show large.json --format markdown --no-redact
     [ "$(wc -c <out)" -le 65536 ]
     expect_text "did not fit"

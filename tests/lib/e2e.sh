@@ -31,7 +31,7 @@ fail() {
     [ ! -s err ] || { echo "stderr:" && head -c 3000 err; }
     [ ! -s out ] || jq -c '{verdict, findings: [.findings[] | [.id, .severity, .certainty]]},
         (.probes[] | [.id, .device, .backend, .variant, .status, .stage, .detail])' out \
-        2>/dev/null || head -c 5000 out
+        2>/dev/null || head -c 3000 out
     exit 1
 }
 

@@ -129,7 +129,7 @@ static const struct {
      "{" SAYS_LOST "}", "c likely error, a<c confirmed error, b<c confirmed error"},
     {"[{'id':'a','symptom_of':['b']," RULE("confirmed", LOST) "},{'id':'b'," RULE("possible",
                                                                                   LOST) "}]",
-     "{" SAYS_LOST "}", "a confirmed error, b possible error"},
+     "{" SAYS_LOST "}", "a confirmed error, b<a possible error"},
     {"[{'id':'a','symptom_of':['b']," RULE(
          "confirmed", LOST) "},{'id':'b','symptom_of':['a']," RULE("confirmed", LOST) "}]",
      "{" SAYS_LOST "}", "a confirmed error, b<a confirmed error"},
