@@ -84,7 +84,7 @@ bool evidence_cites_failure(const cJSON *evidence, const char *probe)
     return false;
 }
 
-/* A guess, a note or a waived finding must not hide a firm fault beneath it. */
+/* A guess, a note or a waived finding must not hide a firm fault, nor a better guess. */
 static bool explains(const struct candidate *cause, const struct candidate *symptom)
 {
     bool declared =
@@ -94,7 +94,8 @@ static bool explains(const struct candidate *cause, const struct candidate *symp
     return (declared || (outweighs && symptoms_covered(symptom->finding, cause->finding))) &&
            finding_concerns(cause->finding, json_text(symptom->finding, "device")) &&
            urgency_of(cause->finding) / 2 <= urgency_of(symptom->finding) / 2 &&
-           (finding_firm(cause->finding) || !finding_firm(symptom->finding));
+           (finding_firm(cause->finding) ||
+            (!finding_firm(symptom->finding) && candidate_compare(cause, symptom) < 0));
 }
 
 static size_t root_of(const size_t *cause_of, size_t index)

@@ -36,11 +36,11 @@ static char *shortest_name(const cJSON *report, const cJSON *device, const cJSON
         if (result_is_for(other, device) && json_is(other, "id", json_text(result, "id")) &&
             json_is(other, "backend", json_text(result, "backend")))
             alike &= json_is(other, "status", json_text(result, "status"));
-    autofree char *name =
-        alike ? xstrdup(json_text_or(result, "id", "?")) : describe_probe_name(result);
+    const char *variant = alike ? NULL : json_text(result, "variant");
     bool other_api = json_is(result, "backend", "opencl") &&
                      text_is(fact_text(device, "device.backend"), "level-zero");
-    return other_api ? xasprintf("%s (OpenCL)", name) : steal(name);
+    return xasprintf("%s%s%s%s", json_text_or(result, "id", "?"), variant ? "/" : "",
+                     variant ? variant : "", other_api ? "/OpenCL" : "");
 }
 
 static void add_status_line(struct page *page, const cJSON *report, const cJSON *device,

@@ -133,6 +133,9 @@ static const struct {
     {"[{'id':'a','symptom_of':['b']," RULE(
          "confirmed", LOST) "},{'id':'b','symptom_of':['a']," RULE("confirmed", LOST) "}]",
      "{" SAYS_LOST "}", "a confirmed error, b<a confirmed error"},
+    {"[{'id':'a','priority':5,'symptom_of':['b']," RULE("possible", LOST) "},{'id':'b'," RULE(
+         "possible", LOST) "}]",
+     "{" SAYS_LOST "}", "a possible error, b possible error"},
 };
 
 START_TEST(issues_match_as_documented)
