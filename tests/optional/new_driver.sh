@@ -8,7 +8,7 @@ set -euo pipefail
 SOURCE_DIR=$(cd "$(dirname "$0")/../.." && pwd)
 build=$(cd "${1:?usage: $0 BUILD_DIR [test_name...]}" && pwd)
 shift
-make -s -C "$build" check TESTS= >/dev/null
+make -s -C "$build" all tests/driver/hide.so >/dev/null
 root=$(mktemp -d)
 trap 'rm -rf "$root"' EXIT
 cd "$root"

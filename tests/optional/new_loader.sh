@@ -12,7 +12,7 @@ trap 'rm -rf "$prefix"' EXIT
 
 micromamba create --yes --quiet --prefix "$prefix/conda" --override-channels --channel conda-forge \
     "level-zero=$version"
-make -s -C "$BUILD_DIR" check TESTS= >/dev/null
+make -s -C "$BUILD_DIR" all tests/driver/{driver,hide}.so tests/unit/level_zero.check >/dev/null
 export LD_LIBRARY_PATH=$prefix/conda/lib
 
 loaded=$("$BUILD_DIR/xpu-doctor" list --json | jq -r '.facts["loader.version"] | "\(.value) from \(.source)"')

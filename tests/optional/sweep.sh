@@ -1,6 +1,6 @@
 #!/bin/bash
-# The thorough form of tests/e2e/sweep.sh: every single call of a quick check, and the first, middle
-# and last call to each function in a standard check with its benchmark.
+# The thorough form of tests/e2e/sweep.sh: every single call of a quick check, and the middle
+# and last call to each function in a standard check.
 #   BUILD_DIR=build bash tests/optional/sweep.sh [test_name...]
 # shellcheck source=tests/lib/e2e.sh
 . "$(dirname "$0")/../lib/e2e.sh"
