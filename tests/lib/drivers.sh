@@ -54,6 +54,8 @@ ICD_DIR=${ICD_DIR:-/etc/OpenCL/vendors}
 
 # A driver's crash must stay a signal, and a sanitized program must accept a preloaded umockdev.
 export ASAN_OPTIONS=handle_segv=0:verify_asan_link_order=0:use_sigaltstack=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
+# Intel's compiler mismatches new and delete, which this program, being C, cannot.
+ASAN_OPTIONS+=:new_delete_type_mismatch=0
 export LSAN_OPTIONS=suppressions=$SOURCE_DIR/tests/lib/leaks.supp:print_suppressions=0
 
 reset_drivers() {
