@@ -107,9 +107,9 @@ void holders_collect(const struct collection *collection)
     autojson *clients = cJSON_CreateArray();
     autojson *processes = path_list("/proc", "[0-9]*");
     json_each(process, processes) {
-        /* This is the child of xpu-doctor that does the looking. */
-        long pid = strtol(path_name(process->valuestring), NULL, 10);
-        if (pid != getpid() && pid != getppid())
+        /* Neither this run's workers nor another run's are left over from a job. */
+        autofree char *program = path_join(process->valuestring, "exe");
+        if (!path_same_file(program, "/proc/self/exe"))
             scan_process(report, process->valuestring, clients);
     }
     each_intel_gpu(device, report) {

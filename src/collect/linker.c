@@ -32,7 +32,7 @@ static void scope_add(struct scope *scope, const struct library *library)
     for (size_t index = 0; index < scope->count; index++)
         if (scope->members[index] == library)
             return;
-    scope->members = xreallocarray(scope->members, scope->count + 1, sizeof *scope->members);
+    scope->members = xreallocarray(scope->members, scope->count + 1, sizeof(struct library *));
     scope->members[scope->count++] = (struct library *)library;
 }
 
@@ -191,7 +191,7 @@ static void load_needs(struct linker *linker, struct library *library)
     if (library->needs || !library->object)
         return;
     size_t count = (size_t)cJSON_GetArraySize(library->object->needed);
-    library->needs = xcalloc(count + 1, sizeof *library->needs);
+    library->needs = xcalloc(count + 1, sizeof(struct library *));
     json_each(name, library->object->needed) {
         struct library *need = load(linker, name->valuestring, library);
         library->needs[library->need_count++] = need;

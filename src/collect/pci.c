@@ -15,7 +15,7 @@ enum {
 /* Less than the memory of any Intel card, so that a BAR under it is small on all of them. */
 #define LEAST_VIDEO_MEMORY (4.0 * (double)GIB)
 
-static _Noreturn PRINTF_LIKE(1) void give_up(char *format, ...)
+static __attribute__((noreturn)) PRINTF_LIKE(1) void give_up(char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -237,11 +237,11 @@ void pci_collect(const struct collection *collection)
     size_t count = 0;
     for (struct pci_dev *entry = bus->devices; entry; entry = entry->next)
         count++;
-    autofree struct pci_dev **entries = xcalloc(count + 1, sizeof *entries);
+    autofree struct pci_dev **entries = xcalloc(count + 1, sizeof(struct pci_dev *));
     count = 0;
     for (struct pci_dev *entry = bus->devices; entry; entry = entry->next)
         entries[count++] = entry;
-    qsort(entries, count, sizeof *entries, compare_positions);
+    qsort(entries, count, sizeof(struct pci_dev *), compare_positions);
 
     fact_set_bool(collection->report, "npu.present", false, PCI_DEVICES);
     for (size_t index = 0; index < count; index++)

@@ -211,7 +211,7 @@ static const char *symbol_at(const struct shared_object *object, size_t index, G
 static bool defines_at(const struct shared_object *object, size_t index, const char *name,
                        const char *version)
 {
-    GElf_Sym symbol;
+    GElf_Sym symbol = {0};
     if (!text_is(symbol_at(object, index, &symbol), name) || symbol.st_shndx == SHN_UNDEF)
         return false;
     const struct symbol_version *own = version ? version_of(object, index) : NULL;
