@@ -21,7 +21,7 @@ library() {
 
 # spirv NAME SOURCE: compiles OpenCL C into NAME.spv.
 spirv() {
-    [ -n "$CLANG" ] && [ -n "$LLVM_SPIRV" ] || skip "there is no clang and llvm-spirv pair"
+    [[ -n $CLANG && -n $LLVM_SPIRV ]] || skip "there is no clang and llvm-spirv pair"
     echo "$2" >"$1.cl"
     # shellcheck disable=SC2086 # several words
     "$CLANG" -c -target spir64 -cl-std=CL1.2 -O1 -emit-llvm -Xclang -finclude-default-header \

@@ -15,8 +15,8 @@ test_every_step_passes_on_the_cpu_and_writes_nothing() {
     doctor probe torch --json --level full --device cpu --step-timeout 600 --python "$TORCH_PYTHON"
     expect_status 0
     expect_json '[.probes[] | select(.id == "torch") | .status] == [range(8) | "pass"]'
-    find "$HOME" "${TORCH_PYTHON%/bin/*}" -type f -newer started \
-        ! -path "$HOME/out" ! -path "$HOME/err" ! -path "$HOME/vendors-*" >"$scratch/written"
+    find . "${TORCH_PYTHON%/bin/*}" -type f -newer started \
+        ! -path ./out ! -path ./err ! -path './vendors-*' >"$scratch/written"
     [ ! -s "$scratch/written" ] || fail "it wrote $(head -n 5 "$scratch/written")"
 }
 
