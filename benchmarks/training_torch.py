@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 COMPARED_STEPS = 50
 CHECKED_STEPS = 3
-TOLERANCE = 1e-3  # of the loss, at every step
+TOLERANCE = 1e-4  # of the loss, at every step
 WORD = 0xFFFFFFFF
 STREAM_PICK, STREAM_LABEL, STREAM_CLASS, STREAM_TENSOR, STREAM_SAMPLE = 1, 2, 3, 16, 1024
 

@@ -10,15 +10,6 @@ typedef float2 vec;
 
 #define LANES 16
 
-/* Four steps along the depth of one line. `deep`: memory runs along the depth. */
-INLINE float4 line_fetch(global const float *from, uint start, bool deep, uint stride)
-{
-    if (deep)
-        return *(global const float4 *)(from + start);
-    return (float4)(from[start], from[start + stride], from[start + 2 * stride],
-                    from[start + 3 * stride]);
-}
-
 INLINE void lanes_multiply(vec sums[LANES], float down, vec across)
 {
     UNROLL for (uint row = 0; row < LANES; row++)
@@ -36,16 +27,23 @@ INLINE void multiply(MATMUL_PARAMETERS, bool a_transposed, bool b_transposed, lo
     vec sums[LANES];
     UNROLL for (uint row = 0; row < LANES; row++)
         sums[row] = 0.0f;
-    _Pragma("nounroll") for (uint left = slice_depth / 4; left; left--) {
-        float4 down = line_fetch(a, a_next, !a_transposed, rows);
-        float4 even = line_fetch(b, b_next, b_transposed, columns);
-        float4 odd = line_fetch(b, b_next + (b_transposed ? depth : 1), b_transposed, columns);
-        lanes_multiply(sums, down.x, (vec)(even.x, odd.x));
-        lanes_multiply(sums, down.y, (vec)(even.y, odd.y));
-        lanes_multiply(sums, down.z, (vec)(even.z, odd.z));
-        lanes_multiply(sums, down.w, (vec)(even.w, odd.w));
-        a_next += 4 * (a_transposed ? rows : 1);
-        b_next += 4 * (b_transposed ? 1 : columns);
+    /* An operand whose memory runs along the depth is loaded four steps at a time. */
+    const uint steps = a_transposed ? 2 : 4;
+    _Pragma("nounroll") for (uint left = slice_depth / steps; left; left--) {
+        float4 down, even, odd;
+        if (!a_transposed)
+            down = *(global const float4 *)(a + a_next);
+        if (b_transposed) {
+            even = *(global const float4 *)(b + b_next);
+            odd = *(global const float4 *)(b + b_next + depth);
+        }
+        UNROLL for (uint k = 0; k < 4; k++)
+            if (k < steps)
+                lanes_multiply(sums, a_transposed ? a[a_next + k * rows] : ELEMENT(down, k),
+                           b_transposed ? (vec)(ELEMENT(even, k), ELEMENT(odd, k))
+                                        : *(global const vec *)(b + b_next + k * columns));
+        a_next += steps * (a_transposed ? rows : 1);
+        b_next += steps * (b_transposed ? 1 : columns);
     }
     UNROLL for (uint row = 0; row < LANES; row++)
         epilogue_store(sums[row], (first_row + row) * (columns / 2) + column, column, epilogue, out,

@@ -33,8 +33,8 @@ static void record_transfers(cJSON *device, const cJSON *figures)
         return;
     }
     double link = speed * lanes / 8 * (speed < 8 ? 8.0 / 10 : 128.0 / 130);
-    /* A host that is slow or busy limits transfers too, and is no fault of the link. */
-    double possible = fmin(link, json_number(figures, "host_copy_gb_per_second", link));
+    /* A slow or busy host limits transfers too. Its memcpy both reads and writes each byte. */
+    double possible = fmin(link, 2 * json_number(figures, "host_copy_gb_per_second", link));
     fact_set_number(device, "device.link_gb_per_second", round(link * 100) / 100, "benchmark");
     fact_set_number(device, "device.transfer_share", round(transfer / possible * 100) / 100,
                     "benchmark");

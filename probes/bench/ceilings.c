@@ -10,7 +10,6 @@ enum {
     MOST_PEAK_ITEMS = 1 << 21,
     TRANSFER_ROUNDS = 5,
     LAUNCH_ROUNDS = 51,
-    COPY_CHUNK_BYTES = 16384,
 };
 
 struct peak_run {
@@ -62,30 +61,30 @@ static bool copy_queue(struct rig *rig, const void *context)
 {
     const struct copy_run *run = context;
     return rig_launch(rig, KERNEL_MEASURE_COPY, (uint32_t)(run->size / COPY_CHUNK_BYTES),
-                      ARG_BUFFER(run->from), ARG_BUFFER(run->to),
-                      ARG_UINT(COPY_CHUNK_BYTES / (uint32_t)sizeof(float) / rig->class->vector));
+                      ARG_BUFFER(run->from), ARG_BUFFER(run->to));
 }
 
-/* The best transfer against the typical memcpy: load then cannot make the link look slow. */
+/* The best transfer against the worst memcpy: load then cannot make the link look slow. */
 static bool transfer_measure(struct rig *rig, const struct copy_run *run,
                              struct memory_ceilings *ceilings)
 {
     double transfers[TRANSFER_ROUNDS], copies[TRANSFER_ROUNDS];
     size_t half = run->size / 2;
     float *host = run->host->address;
-    for (uint32_t i = 0; i < half / sizeof *host; i++)
+    for (uint32_t i = 0; i < run->size / sizeof *host; i++)
         host[i] = seeded_uniform(0, i);
     for (size_t round = 0; round < TRANSFER_ROUNDS; round++) {
         double start = clock_now();
         memcpy((char *)host + half, host, half);
+        memcpy(host, (char *)host + half, half);
         double copied = clock_now();
         if (!rig_write(rig, run->from, host, run->size))
             return false;
-        copies[round] = (double)half / (copied - start);
+        copies[round] = (double)run->size / (copied - start);
         transfers[round] = (double)run->size / (clock_now() - copied);
     }
     ceilings->transfer_bytes_per_second = quantile(transfers, TRANSFER_ROUNDS, 1);
-    ceilings->host_bytes_per_second = quantile(copies, TRANSFER_ROUNDS, 0.5);
+    ceilings->host_bytes_per_second = quantile(copies, TRANSFER_ROUNDS, 0);
     return true;
 }
 

@@ -81,3 +81,18 @@ bool trainer_check_first_steps(struct trainer *trainer, double *first_done)
     }
     return true;
 }
+
+bool trainer_check_repeatable(struct trainer *trainer)
+{
+    autofree float *before = rig_fetch(trainer->rig, trainer->losses);
+    bool queued = before && trainer_rewind(trainer);
+    while (queued && trainer->steps < CHECKED_STEPS)
+        queued = trainer_step(trainer);
+    autofree float *after = queued ? rig_fetch(trainer->rig, trainer->losses) : NULL;
+    /* No kernel's result depends on the order in which its groups run, so every bit repeats. */
+    for (size_t step = 0; after && step < CHECKED_STEPS; step++)
+        if (after[step] != before[step])
+            return rig_reject(trainer->rig, "the first losses, repeated after the timed steps",
+                              step, after[step], before[step]);
+    return after;
+}

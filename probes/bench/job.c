@@ -5,6 +5,7 @@
 #include "probes/bench/ceilings.h"
 #include "probes/bench/throttle.h"
 #include "probes/bench/trainer.h"
+#include "probes/host_memory.h"
 #include "util/clock.h"
 
 enum {
@@ -16,8 +17,8 @@ enum {
 };
 
 static const double round_seconds = 0.1;
-static const double wanted_seconds = 1.5; /* of timed steps */
-static const double patient_seconds = 3;  /* after which FEWEST_STEPS will do */
+static const double wanted_seconds = 1;  /* of timed steps */
+static const double patient_seconds = 2; /* after which FEWEST_STEPS will do */
 static const double longest_step_at_peak = 0.08;
 
 /* Four digits, which is more than any of these figures can claim. */
@@ -27,10 +28,15 @@ static void figure_set(cJSON *figures, const char *name, double value)
     json_set_number(figures, name, strtod(rounded, NULL));
 }
 
+/* With half of either memory to spare. The host holds the reference, and two measured buffers. */
 static bool preset_fits(const struct preset *preset, const struct device_info *info)
 {
-    return model_device_bytes(preset) + 2 * MIB * preset->measured_mib <= info->memory_bytes / 2 &&
-           MIB * preset->measured_mib <= info->max_allocation_bytes;
+    size_t measured = MIB * preset->measured_mib;
+    size_t device = model_device_bytes(preset) + 2 * measured;
+    size_t host = 4 * sizeof(double) * model_parameters(preset) + 2 * measured +
+                  (info->gpu && !info->integrated ? 0 : device);
+    return device <= info->memory_bytes / 2 && measured <= info->max_allocation_bytes &&
+           (double)host <= host_memory_available("") / 2;
 }
 
 /* By the kind of device, so that like machines compare; smaller only where that is too much. */
@@ -196,7 +202,7 @@ static bool train(struct rig *rig, const struct preset *preset, const cJSON *req
         return false;
     timing_report(&timing, preset, fmax(peak, peak_after), figures);
     return (!foreach || optimisers_compare(&trainer, figures)) &&
-           memory_report(rig, preset, figures);
+           trainer_check_repeatable(&trainer) && memory_report(rig, preset, figures);
 }
 
 static bool benchmark(struct rig *rig, struct compute_device *device, const cJSON *request,
@@ -217,7 +223,7 @@ static bool benchmark(struct rig *rig, struct compute_device *device, const cJSO
     json_set_text(result, "variant", preset->name);
     if (!preset_fits(preset, &device->info)) {
         json_set_text(result, "status", "unsupported");
-        json_set_format(result, "detail", "the device has too little memory for the %s preset",
+        json_set_format(result, "detail", "there is too little memory for the %s preset",
                         preset->name);
         return false;
     }

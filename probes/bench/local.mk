@@ -10,4 +10,10 @@ libdoctor_a_SOURCES += \
 	probes/bench/throttle.c probes/bench/throttle.h \
 	probes/bench/trainer.c probes/bench/trainer.h
 
-check_PROGRAMS += benchmarks/matmul_clblast
+check_PROGRAMS += benchmarks/matmul_clblast tests/bench/variants
+EXTRA_DIST += benchmarks/matmul benchmarks/training benchmarks/training_torch.py
+
+UNIT_TESTS += tests/unit/bench.check
+tests_unit_bench_check_SOURCES = tests/unit/bench.c
+tests_unit_bench_check_LDADD = $(UNIT_LDADD)
+E2E_TESTS += tests/e2e/bench.sh tests/e2e/bench_kernels.sh

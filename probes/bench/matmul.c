@@ -12,11 +12,11 @@ enum {
 };
 
 const struct matmul_variant matmul_variants[MATMUL_VARIANTS] = {
-    [VARIANT_CPU] = {"matmul_cpu", 128, 32, 1, 0},
-    [VARIANT_ANY_GPU] = {"matmul_4x4", 64, 64, 256, 0},
-    {"matmul_8x4", 128, 64, 256, 0},
-    {"matmul_8x8", 128, 64, 128, 0},
-    {"matmul_subgroup", 64, 64, 128, 16},
+    [VARIANT_CPU] = {"matmul_cpu", 128, 32, 1, 0, false},
+    [VARIANT_ANY_GPU] = {"matmul_4x4", 64, 64, 256, 0, false},
+    {"matmul_8x4", 128, 64, 256, 0, false},
+    {"matmul_8x8", 128, 64, 128, 0, true},
+    {"matmul_subgroup", 64, 64, 128, 16, false},
 };
 
 static const char *const kernel_names[LAYOUT_COUNT] = {"matmul_nn", "matmul_nt", "matmul_tn"};
@@ -29,10 +29,21 @@ bool matmul_variant_fits(const struct matmul_variant *variant, const struct devi
     return subgroups && variant->group_size <= info->max_group_size;
 }
 
+static const char *build_options(const struct matmul_variant *variant,
+                                 const struct compute_device *device)
+{
+    if (!variant->many_registers || !device->info.gpu || device->info.vendor_id != 0x8086)
+        return NULL;
+    return device->backend == &opencl_backend ? "-cl-intel-256-GRF-per-thread"
+                                              : "-ze-opt-large-register-file";
+}
+
 bool matmul_build(struct matmul *matmul, size_t variant)
 {
     struct compute_kernel *kernels[LAYOUT_COUNT];
-    if (!rig_build(matmul->rig, matmul_variants[variant].file, kernel_names, kernels, LAYOUT_COUNT))
+    const char *options = build_options(&matmul_variants[variant], matmul->rig->device);
+    if (!rig_build(matmul->rig, matmul_variants[variant].file, options, kernel_names, kernels,
+                   LAYOUT_COUNT))
         return false;
     memcpy(matmul->kernels[variant], kernels, sizeof kernels);
     return true;

@@ -28,6 +28,7 @@ struct matmul_variant {
     const char *file;
     uint32_t tile_rows, tile_columns, group_size;
     uint32_t subgroup_size; /* that it needs, or 0 */
+    bool many_registers;    /* an Intel GPU should halve its threads to double their registers */
 };
 
 enum {

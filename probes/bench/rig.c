@@ -11,12 +11,12 @@ static const struct device_class cpu_class = {"train_cpu", 16, 1, 1, 1};
 static const struct device_class gpu_class = {"train_gpu", 4, 256, 8, 8};
 
 static const char *const kernel_names[KERNEL_COUNT] = {
-    [KERNEL_LOAD_BATCH] = "load_batch",       [KERNEL_NORM_FORWARD] = "norm_forward",
-    [KERNEL_NORM_BACKWARD] = "norm_backward", [KERNEL_NORM_GRADIENTS] = "norm_gradients",
-    [KERNEL_BIAS_GRADIENT] = "bias_gradient", [KERNEL_CROSS_ENTROPY] = "cross_entropy",
-    [KERNEL_CLOSE_STEP] = "close_step",       [KERNEL_JOIN_SLICES] = "join_slices",
-    [KERNEL_ADAMW_FOREACH] = "adamw_foreach", [KERNEL_ADAMW_TENSOR] = "adamw_tensor",
-    [KERNEL_MEASURE_PEAK] = "measure_peak",   [KERNEL_MEASURE_COPY] = "measure_copy",
+    [KERNEL_LOAD_BATCH] = "load_batch",         [KERNEL_NORM_FORWARD] = "norm_forward",
+    [KERNEL_NORM_BACKWARD] = "norm_backward",   [KERNEL_NORM_GRADIENTS] = "norm_gradients",
+    [KERNEL_BIAS_GRADIENT] = "bias_gradient",   [KERNEL_CROSS_ENTROPY] = "cross_entropy",
+    [KERNEL_CLOSE_STEP] = "close_step",         [KERNEL_JOIN_SLICES] = "join_slices",
+    [KERNEL_UPDATE_FOREACH] = "update_foreach", [KERNEL_UPDATE_TENSOR] = "update_tensor",
+    [KERNEL_MEASURE_PEAK] = "measure_peak",     [KERNEL_MEASURE_COPY] = "measure_copy",
 };
 
 bool rig_open(struct rig *rig, struct compute_device *device)
@@ -24,15 +24,15 @@ bool rig_open(struct rig *rig, struct compute_device *device)
     /* A GPU with groups too small for its own kernels still runs the CPU's, slowly. */
     bool serial = device->info.cpu || device->info.max_group_size < gpu_class.group_size;
     *rig = (struct rig){.device = device, .class = serial ? &cpu_class : &gpu_class};
-    return rig_build(rig, rig->class->file, kernel_names, rig->kernels, KERNEL_COUNT);
+    return rig_build(rig, rig->class->file, NULL, kernel_names, rig->kernels, KERNEL_COUNT);
 }
 
-bool rig_build(struct rig *rig, const char *file, const char *const *names,
+bool rig_build(struct rig *rig, const char *file, const char *options, const char *const *names,
                struct compute_kernel **kernels, size_t count)
 {
     struct compute_device *device = rig->device;
     autobuffer log = {0};
-    struct compute_module *module = compute_build_embedded(device, file, NULL, &log);
+    struct compute_module *module = compute_build_embedded(device, file, options, &log);
     if (!module)
         return error_set(&device->error, "%s%s%s", device->error.text, log.length ? "\n" : "",
                          buffer_text(&log));

@@ -16,8 +16,8 @@ enum rig_kernel {
     KERNEL_CROSS_ENTROPY,
     KERNEL_CLOSE_STEP,
     KERNEL_JOIN_SLICES,
-    KERNEL_ADAMW_FOREACH,
-    KERNEL_ADAMW_TENSOR,
+    KERNEL_UPDATE_FOREACH,
+    KERNEL_UPDATE_TENSOR,
     KERNEL_MEASURE_PEAK,
     KERNEL_MEASURE_COPY,
     KERNEL_COUNT,
@@ -41,7 +41,7 @@ struct rig {
 
 bool rig_open(struct rig *rig, struct compute_device *device);
 /* Builds kernels/FILE.cl and finds `count` kernels in it. */
-bool rig_build(struct rig *rig, const char *file, const char *const *names,
+bool rig_build(struct rig *rig, const char *file, const char *options, const char *const *names,
                struct compute_kernel **kernels, size_t count);
 
 #define ARG_UINT(number) ARG_VALUE(uint32_t, number)
@@ -50,12 +50,12 @@ bool rig_build(struct rig *rig, const char *file, const char *const *names,
     .argument_count = ARRAY_LENGTH(((const struct compute_argument[]){__VA_ARGS__}))
 
 /* Queues `count` groups of one of the rig's kernels. */
-#define rig_launch(rig, kernel, count, ...)                                    \
-    (rig)->device->backend->launch(                                            \
-        (rig)->device, (rig)->kernels[kernel],                                 \
-        &(struct compute_launch){.groups = {count},                            \
-                                 .group_size = {(rig)->class->group_size},     \
-                                 .indirect = (kernel) == KERNEL_ADAMW_FOREACH, \
+#define rig_launch(rig, kernel, count, ...)                                     \
+    (rig)->device->backend->launch(                                             \
+        (rig)->device, (rig)->kernels[kernel],                                  \
+        &(struct compute_launch){.groups = {count},                             \
+                                 .group_size = {(rig)->class->group_size},      \
+                                 .indirect = (kernel) == KERNEL_UPDATE_FOREACH, \
                                  ARGUMENTS(__VA_ARGS__)})
 
 bool rig_finish(struct rig *rig);

@@ -35,14 +35,20 @@ static bool tensor_create(struct trainer *trainer, uint32_t index)
     struct device_tensor *tensor = &trainer->tensors[index];
     enum memory_kind kind =
         trainer->optimiser == OPTIMISER_FOREACH ? MEMORY_DEVICE_ADDRESSABLE : MEMORY_DEVICE;
-    size_t length = model_tensor_length(trainer->preset, index), size = length * sizeof(float);
-    autofree float *values = model_initial_values(trainer->preset, index);
-    autofree float *zeros = xcalloc(length, sizeof *zeros);
+    size_t length = model_tensor_length(trainer->preset, index);
     return allocate(trainer, &tensor->values, kind, length) &&
            allocate(trainer, &tensor->gradients, kind, length) &&
            allocate(trainer, &tensor->means, kind, length) &&
-           allocate(trainer, &tensor->variances, kind, length) &&
-           rig_write(trainer->rig, tensor->values, values, size) &&
+           allocate(trainer, &tensor->variances, kind, length);
+}
+
+static bool tensor_seed(struct trainer *trainer, uint32_t index)
+{
+    const struct device_tensor *tensor = &trainer->tensors[index];
+    size_t size = tensor->values->size;
+    autofree float *values = model_initial_values(trainer->preset, index);
+    autofree float *zeros = xcalloc(size, 1);
+    return rig_write(trainer->rig, tensor->values, values, size) &&
            rig_write(trainer->rig, tensor->means, zeros, size) &&
            rig_write(trainer->rig, tensor->variances, zeros, size);
 }
@@ -251,14 +257,14 @@ bool trainer_update(const struct trainer *trainer, enum optimiser optimiser)
 {
     float rate = model_learning_rate(trainer->preset);
     if (optimiser == OPTIMISER_FOREACH)
-        return rig_launch(trainer->rig, KERNEL_ADAMW_FOREACH,
+        return rig_launch(trainer->rig, KERNEL_UPDATE_FOREACH,
                           (uint32_t)(trainer->chunks->size / sizeof(struct chunk)),
                           ARG_BUFFER(trainer->progress), ARG_VALUE(float, rate),
                           ARG_BUFFER(trainer->chunks));
     for (uint32_t index = 0; index < model_tensors(trainer->preset); index++) {
         const struct device_tensor *tensor = &trainer->tensors[index];
         uint32_t length = model_tensor_length(trainer->preset, index);
-        if (!rig_launch(trainer->rig, KERNEL_ADAMW_TENSOR,
+        if (!rig_launch(trainer->rig, KERNEL_UPDATE_TENSOR,
                         (length + CHUNK_FLOATS - 1) / CHUNK_FLOATS, ARG_BUFFER(trainer->progress),
                         ARG_VALUE(float, rate), ARG_BUFFER(tensor->values),
                         ARG_BUFFER(tensor->gradients), ARG_BUFFER(tensor->means),
@@ -281,14 +287,23 @@ bool trainer_step(struct trainer *trainer)
     return trainer->rig->device->backend->replay(trainer->rig->device, trainer->step);
 }
 
-static bool trainer_rewind(struct trainer *trainer)
+static bool results_clear(struct trainer *trainer)
 {
     const struct progress start = {.beta1_power = 1, .beta2_power = 1};
+    trainer->steps = 0;
     for (uint32_t index = 0; index < model_tensors(trainer->preset); index++)
         if (!rig_poison(trainer->rig, trainer->tensors[index].gradients))
             return false;
     return rig_poison(trainer->rig, trainer->losses) &&
            rig_write(trainer->rig, trainer->progress, &start, sizeof start);
+}
+
+bool trainer_rewind(struct trainer *trainer)
+{
+    for (uint32_t index = 0; index < model_tensors(trainer->preset); index++)
+        if (!tensor_seed(trainer, index))
+            return false;
+    return results_clear(trainer);
 }
 
 bool trainer_open(struct trainer *trainer, struct rig *rig, const struct preset *preset,
@@ -301,7 +316,7 @@ bool trainer_open(struct trainer *trainer, struct rig *rig, const struct preset 
         !memory_create(trainer) || !trainer_rewind(trainer))
         return false;
     /* A pass that changes no parameter lets each product choose its kernel on real operands. */
-    if (trainer->matmul.tuned && !(backpropagate(trainer) && trainer_rewind(trainer)))
+    if (trainer->matmul.tuned && !(backpropagate(trainer) && results_clear(trainer)))
         return false;
     if (!device->backend->record_begin(device) || !backpropagate(trainer) ||
         !trainer_update(trainer, optimiser))

@@ -39,6 +39,8 @@ struct trainer {
 /* Allocates and seeds the model, chooses the matrix kernels and records a step. */
 bool trainer_open(struct trainer *trainer, struct rig *rig, const struct preset *preset,
                   enum optimiser optimiser);
+/* Puts the model back as it was before the first step. */
+bool trainer_rewind(struct trainer *trainer);
 /* Queues the recorded step. */
 bool trainer_step(struct trainer *trainer);
 /* Queues a step launch by launch, with either optimiser. */
@@ -51,3 +53,5 @@ bool trainer_update(const struct trainer *trainer, enum optimiser optimiser);
  * against the host's. `first_done` is the clock's time at the end of the first.
  */
 bool trainer_check_first_steps(struct trainer *trainer, double *first_done);
+/* Takes them again from the seed, and expects the same losses: the device is still right. */
+bool trainer_check_repeatable(struct trainer *trainer);

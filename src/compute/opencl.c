@@ -195,7 +195,7 @@ static bool dispatch_queue(struct opencl_device *device, const struct dispatch *
     return true;
 }
 
-/* NVIDIA's driver rejects a launch if an argument has changed between an address and a cl_mem. */
+/* NVIDIA's driver rejects a launch in which a cl_mem has taken the place of an address. */
 static bool kernel_renew(struct opencl_device *device, struct compute_kernel *kernel,
                          const struct compute_launch *launch)
 {
