@@ -63,7 +63,8 @@ reset_drivers() {
         OCL_ICD_VENDORS OCL_ICD_PLATFORM_SORT OPENCL_LAYERS LD_AUDIT HIDDEN_LIBRARIES \
         NEOReadDebugKeys SetCommandStreamReceiver AUBDumpCaptureFileName DisableDeepBind \
         ProductFamilyOverride ForceDeviceId HardwareInfoOverride TEST_DRIVER_DEVICES \
-        UseAubStream UseBindlessMode UseExternalAllocatorForSshAndDsh hidden_libraries
+        UseAubStream UseBindlessMode UseExternalAllocatorForSshAndDsh \
+        EnableTimestampWaitForQueues hidden_libraries
     clear_faults
 }
 
@@ -113,6 +114,7 @@ use_real_driver() {
     esac
     export ProductFamilyOverride=$1
     export DisableDeepBind=1 # AddressSanitizer refuses RTLD_DEEPBIND
+    export EnableTimestampWaitForQueues=0 # else OpenCL polls for a timestamp that nothing writes
     # Newer releases need these to start without the simulator's library.
     export UseAubStream=0 UseBindlessMode=0 UseExternalAllocatorForSshAndDsh=0
 }
