@@ -69,11 +69,14 @@ static const char *relocate(const char *path, char moved[PATH_MAX])
     return replaced || is_hidden(path) ? moved : path;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are lists in their own parentheses.
 #define WRAP(type, name, parameters, arguments) \
     type name parameters                        \
     {                                           \
         return NEXT(name) arguments;            \
     }
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 WRAP(int, access, (const char *path, int mode), (MOVED(path), mode))
