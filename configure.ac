@@ -11,6 +11,7 @@ AC_PROG_CC
 AC_PROG_RANLIB
 AC_PROG_AWK
 AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([exp], [m])
 
 PKG_CHECK_MODULES([DEPS], [libcjson libdrm libpci libelf libzstd libpcre2-8])

@@ -112,6 +112,22 @@ static void add_result(struct suite *suite, const cJSON *result)
                                          json_number(result, "seconds", 0)});
 }
 
+static void add_binary(struct suite *suite, const cJSON *binary)
+{
+    const char *path = json_text_or(binary, "path", "?");
+    if (json_text(binary, "error"))
+        suite_add(suite,
+                  &(struct test_case){path, "read", json_text(binary, "error"), NULL, ERRORED, 0});
+    json_each(target, json_get(binary, "targets")) {
+        bool refused = json_number(json_get(target, "load"), "failed", 0) > 0;
+        suite_add(suite,
+                  &(struct test_case){
+                      path, json_text_or(target, "target", "?"),
+                      refused ? "fails to load" : json_text_or(target, "outcome", "?"), NULL,
+                      refused || json_is(target, "outcome", "unusable") ? FAILED : PASSED, 0});
+    }
+}
+
 void render_junit(const cJSON *report, struct buffer *out)
 {
     struct suite suite = {0};
@@ -121,12 +137,7 @@ void render_junit(const cJSON *report, struct buffer *out)
     json_each(result, json_get(report, "probes"))
         add_result(&suite, result);
     json_each(binary, json_get(report, "binaries"))
-        json_each(target, json_get(binary, "targets"))
-            suite_add(&suite,
-                      &(struct test_case){
-                          json_text_or(binary, "path", "?"), json_text_or(target, "target", "?"),
-                          json_text_or(target, "outcome", "?"), NULL,
-                          json_is(target, "outcome", "unusable") ? FAILED : PASSED, 0});
+        add_binary(&suite, binary);
 
     autofree char *counts =
         xasprintf("name=\"xpu-doctor\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"", suite.total,

@@ -110,6 +110,7 @@ test_a_missing_compiler_is_the_image_s_fault() {
 test_speed_is_held_to_the_baseline() {
     use_test_driver
     doctor bench --preset tiny -o measured.json
+    expect_json '[.probes[].id] | unique == ["init", "jit", "memory", "train"]' measured.json
     jq '.benchmarks[0].steps_per_second /= 1000' measured.json >slow.json
     jq '.benchmarks[0].steps_per_second *= 1000' measured.json >fast.json
     doctor gate --json --baseline slow.json
