@@ -56,11 +56,20 @@ static void set_package(cJSON *report, const char *name, const char *version, co
     fact_set_text(report, fact, version, source);
 }
 
+/* Just past the next empty line. Not strstr, which under a sanitizer reads all that is left. */
+static const char *record_end(const char *text)
+{
+    do {
+        text = strchrnul(text, '\n');
+        text += *text == '\n';
+    } while (*text && *text != '\n');
+    return text + (*text == '\n');
+}
+
 void packages_read_dpkg_status(cJSON *report, const char *status)
 {
     for (const char *start = status; *start;) {
-        const char *end = strstr(start, "\n\n");
-        end = end ? end + 2 : start + strlen(start);
+        const char *end = record_end(start);
         autofree char *record = xstrndup(start, (size_t)(end - start));
         start = end;
         autofree char *name = lines_value(record, "Package");
