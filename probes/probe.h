@@ -12,10 +12,10 @@ struct probe {
     const char *id;
     const char *summary; /* one line, for "probe --list" */
     enum level level;    /* the lowest level that has it */
-    /* Each is run and reported by itself, so one may crash and the next still run. Or NULL. */
-    const char *const *variants;
     bool other_api; /* an Intel GPU also gets it on the API that its verdict does not rest on */
     bool risky;     /* can lose the device: runs last, after the checkpoint */
+    /* Each is run and reported by itself, so one may crash and the next still run. Or NULL. */
+    const char *const *variants;
     probe_function *run;
     /*
      * Instead of `run`, for a probe of the user's Python: works in the parent through

@@ -72,7 +72,8 @@ static void identities_add_listings(struct identities *list, cJSON *listings, en
 {
     json_each(listing, listings) {
         bool known = api == API_OPENCL && listed_by_a_stranger(listing, listings);
-        each_identity(earlier, list) known |= same_card(listing, earlier->first[api], api);
+        each_identity(earlier, list)
+            known |= same_card(listing, earlier->first[api], api);
         if (known)
             continue;
         struct identity *identity = &list->items[list->count++];
@@ -147,16 +148,16 @@ static size_t candidates_find(const struct rule *rule, const struct identity *on
                               struct identities *among, struct identity **first)
 {
     size_t count = 0;
-    each_identity(other, among) if (!other->partner && rule->fits(one, other) &&
-                                    count++ == 0) *first = other;
+    each_identity(other, among)
+        if (!other->partner && rule->fits(one, other) && count++ == 0)
+            *first = other;
     return count;
 }
 
 static void identities_pair(struct identities *left, struct identities *right)
 {
     for (const struct rule *rule = rules; rule < rules + ARRAY_LENGTH(rules); rule++)
-        each_identity(one, left)
-        {
+        each_identity(one, left) {
             struct identity *other = NULL, *rival = NULL;
             size_t count = one->partner ? 0 : candidates_find(rule, one, right, &other);
             if (!other || (rule->only_if_unique &&
@@ -172,8 +173,7 @@ static void identities_pair(struct identities *left, struct identities *right)
 static void identities_unite(struct identities *all, struct identities *opencl)
 {
     identities_pair(all, opencl);
-    each_identity(seen, opencl)
-    {
+    each_identity(seen, opencl) {
         struct identity *identity = seen->partner;
         if (!identity) {
             all->items[all->count++] = *seen;
@@ -229,8 +229,7 @@ void listings_merge(cJSON *report, cJSON *const listings[API_COUNT])
     identities_add_bus(&bus, report);
     identities_pair(&listed, &bus);
 
-    each_identity(identity, &listed)
-    {
+    each_identity(identity, &listed) {
         cJSON *device =
             identity->partner ? identity->partner->device : device_add(report, identity);
         if (identity->partner)

@@ -182,7 +182,7 @@ static void lanes_run(const struct plan *plan, struct lane *lanes, size_t count,
             lane_advance(plan, &lanes[index], &tasks[index], phase);
         running = tasks_wait(plan->session, tasks, count);
     }
-    if (any_ran)
+    if (count && any_ran)
         session_read_kernel(plan->session,
                             lanes[0].device == lanes[count - 1].device ? lanes[0].device : NULL);
 

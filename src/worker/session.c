@@ -81,7 +81,8 @@ void session_watch_kernel(struct session *session)
 
 void session_read_kernel(struct session *session, const cJSON *device)
 {
-    kernel_log_drain(session->kernel_log, session->report, json_text(device, "id"));
+    if (!session->trial)
+        kernel_log_drain(session->kernel_log, session->report, json_text(device, "id"));
 }
 
 void session_add_result(struct session *session, const char *id, cJSON *result)

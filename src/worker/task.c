@@ -179,11 +179,11 @@ static void task_advance(struct session *session, struct task *task)
     /* Judged before reading, so that time which the parent spent stopped is never the child's. */
     double now = clock_now();
     child_exchange(task->child);
-    for (cJSON *message; !task->ending && (message = child_receive(task->child));) {
+    for (cJSON *message; task->child && (message = child_receive(task->child));) {
         task_take_message(session, task, message);
         cJSON_Delete(message);
     }
-    if (task->ending)
+    if (!task->child)
         return;
 
     cJSON *ending = NULL;

@@ -1,5 +1,6 @@
 #include "worker/trial.h"
 
+#include "collect/kernel_log.h"
 #include "report/report.h"
 #include "util/regex.h"
 #include "util/text.h"
@@ -165,6 +166,9 @@ void session_run_trial(struct session *session, cJSON *finding)
     session->trial = environment;
     const cJSON *result = trial_run(session, probe, first, reruns);
     session->trial = NULL;
+    /* A hang that our own variables provoked is no evidence against the GPU. */
+    kernel_log_closep(&session->kernel_log);
+    session->kernel_log = NULL;
     if (result)
         trial_record(remedy, result);
 }

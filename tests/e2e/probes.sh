@@ -4,6 +4,8 @@
 . "$(dirname "$0")/../lib/e2e.sh"
 # shellcheck source=tests/lib/drivers.sh
 . "$SOURCE_DIR/tests/lib/drivers.sh"
+# shellcheck source=tests/lib/machine.sh
+. "$SOURCE_DIR/tests/lib/machine.sh"
 
 # expect_results ID FILTER: the probe has results on Level Zero, and the filter holds for each.
 expect_results() {
@@ -204,7 +206,7 @@ database_with_remedy() {
     cp -r "$SOURCE_DIR"/known-issues/{VERSION,facts,tables} db
     chmod -R u+w db
     jq -n --arg probe "$1" --argjson environment "$2" '{id: "curable", title: "Curable",
-        layer: "runtime", severity: "error", scope: "device", cause: "None.", references: [],
+        layer: "runtime", severity: "warning", scope: "device", cause: "None.", references: [],
         established: "observed",
         rules: [{certainty: "confirmed", when: {probe: $probe, status: "failed"}}],
         remedy: {summary: "Set it.", probe: $probe, environment: $environment},
@@ -229,6 +231,27 @@ test_a_remedy_can_make_a_gpu_appear() {
     inject fail at=zeDeviceGet unless=OverrideGpuAddressSpace
     doctor probe init --db db --json
     expect_json '.findings[] | select(.id == "curable").remedy.trial.worked'
+}
+
+test_what_the_kernel_logs_during_a_trial_is_no_evidence() {
+    machine
+    card 03 56a0
+    kernel_log "i915 0000:03:00.0: [drm] GuC firmware i915/dg2_guc_70.bin version 70.36.0"
+    use_test_driver
+    database_with_remedy aot '{"UseBindlessMode": "0"}'
+    inject abort at=native-launch unless=UseBindlessMode
+    mkdir bin
+    cat >bin/ocloc <<END
+#!/bin/sh
+[ -z "\$UseBindlessMode" ] ||
+    echo '4,2,90000000,-;i915 0000:03:00.0: [drm] GPU HANG' >>'$MACHINE/root/dev/kmsg'
+kill -SEGV \$\$
+END
+    chmod +x bin/ocloc
+    PATH=$PWD/bin:$PATH doctor check --db db --backend level-zero --json
+    expect_text "GPU HANG" "$MACHINE/root/dev/kmsg"
+    expect_json 'any(.probes[]; .id == "train") and
+        all(.messages[]; .source != "probe-kernel-log")'
 }
 
 test_a_remedy_outside_the_allow_list_is_never_tried() {

@@ -146,7 +146,8 @@ test_a_flood_on_stderr_is_cut_to_its_end() {
     doctor probe memory --json
     expect_result memory '.stderr | length <= 8192 and startswith("test driver") and
         endswith("last words\n")'
-    [ "$(wc -c <out)" -lt 100000 ] && [ ! -s err ] || fail "the flood came through"
+    [ "$(wc -c <out)" -lt 100000 ] || fail "the flood is in the report"
+    [ ! -s err ] || fail "the flood came through"
 
     clear_faults
     inject flood at=zeMemAllocDevice mib=0
@@ -216,12 +217,13 @@ test_children_work_in_private_and_dump_no_core() {
     fake_ocloc "{ pwd; ulimit -c; echo \$NEO_CACHE_DIR; echo \$CUDA_CACHE_PATH; } >'$PWD/seen'"
     ulimit -Sc hard
     NEO_CACHE_DIR=$PWD/users-cache doctor probe aot
-    [ "$(grep -c "^$PWD/tmp/xpu-doctor\." seen)" = 3 ] && grep -qx 0 seen || fail "$(cat seen)"
+    [ "$(grep -c "^$PWD/tmp/xpu-doctor\." seen)" = 3 ] || fail "$(cat seen)"
+    grep -qx 0 seen || fail "core files are allowed"
 
     use_pocl
     doctor probe jit --device cpu
     expect_status 0
-    [ ! -e .cache ] && [ ! -e users-cache ] || fail "a probe wrote to the user's cache"
+    [[ ! -e .cache && ! -e users-cache ]] || fail "a probe wrote to the user's cache"
     eventually nothing_is_left
 }
 
