@@ -1,6 +1,7 @@
 #include "issues/own_findings.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 #include "issues/evidence.h"
 #include "issues/verdict.h"
@@ -8,7 +9,6 @@
 #include "report/report.h"
 #include "util/text.h"
 
-#define UNEXPLAINED_FAILURE "unexplained-failure"
 #define GPU_COUNT "gate-gpu-count"
 #define REQUIRED_PROBE "gate-required-probe"
 #define BASELINE_DROP "benchmark-below-baseline"
@@ -130,6 +130,20 @@ static bool failure_unexplained(const struct candidates *candidates, const cJSON
     return true;
 }
 
+/* What a driver prints last is often all that it says of why it stopped. */
+static void add_last_words(cJSON *evidence, const cJSON *result)
+{
+    autofree char *output = xstrdup(json_text_or(result, "stderr", ""));
+    const char *trimmed = text_trim(output), *newline = strrchr(trimmed, '\n');
+    if (!*trimmed)
+        return;
+    cJSON *item = json_append_object(evidence);
+    json_set_text(item, "kind", "message");
+    json_set_text(item, "text", newline ? newline + 1 : trimmed);
+    json_set_text(item, "source", "probe");
+    json_set_text(item, "probe", json_text(result, "id"));
+}
+
 /* One finding for a device, or with NULL for results that have none. */
 static void add_unexplained(struct candidates *candidates, const cJSON *report, const cJSON *device)
 {
@@ -158,6 +172,7 @@ static void add_unexplained(struct candidates *candidates, const cJSON *report, 
                                  json_is(leading, "status", "timeout") ? "hung"
                                  : json_is(leading, "status", "crash") ? "crashed"
                                                                        : "failed");
+    add_last_words(evidence, leading);
     json_set(finding, "evidence", steal(evidence));
     if (json_is(leading, "status", "timeout") && !json_is(leading, "stage", "build"))
         json_set_text(finding, "action", json_is(leading, "id", "torch") ? "retry" : "reset-gpu");

@@ -3,6 +3,8 @@
 
 #include "issues/findings.h"
 
+#define UNEXPLAINED_FAILURE "unexplained-failure"
+
 /* Call it after the database's findings have been added. */
 void own_findings_add(struct candidates *candidates, const cJSON *report);
 

@@ -62,18 +62,23 @@ static const char *find_word(const char *text, const char *from, const char *wor
     return NULL;
 }
 
-static bool word_is_common(struct redactor *redactor, const char *word)
+static const char *vocabulary_of(struct redactor *redactor)
 {
     struct buffer *vocabulary = &redactor->vocabulary;
     if (!vocabulary->length) {
-        buffer_add(vocabulary,
-                   "root user host localhost linux ubuntu debian fedora arch docker token "
-                   "serial uuid email address query credentials");
+        buffer_add(vocabulary, "root user host localhost linux ubuntu debian fedora arch docker "
+                               "token serial uuid email address query credentials");
         vocabulary_add(vocabulary, database_issues(redactor->database));
         vocabulary_add(vocabulary, database_table(redactor->database, "platforms"));
         database_each_message(redactor->database, vocabulary_add_message, vocabulary);
     }
-    return find_word(vocabulary->data, vocabulary->data, word);
+    return vocabulary->data;
+}
+
+static bool word_is_common(struct redactor *redactor, const char *word)
+{
+    const char *vocabulary = vocabulary_of(redactor);
+    return find_word(vocabulary, vocabulary, word);
 }
 
 static void learn_name(struct redactor *redactor, const char *name, const char *replacement)
@@ -135,11 +140,21 @@ static void hide_home(const char *home, char **text)
 
 static void hide_by_rules(struct redactor *redactor, char **text)
 {
+    /* Every rule needs one of these, or a long word; most of a report's strings have neither. */
+    if (!strpbrk(*text, "/\\:=@.-_ ") && strlen(*text) < 16)
+        return;
+    autofree char *original = xstrdup(*text);
     hide_home(redactor->home, text);
-    /* Every rule needs one of these; most of a report's strings are plain words. */
-    if (strpbrk(*text, "/\\:=@.-_ ") || strlen(*text) >= 16)
-        for (size_t index = 0; index < redaction_rule_count; index++)
-            apply_rule(redactor, index, text);
+    for (size_t index = 0; index < redaction_rule_count; index++)
+        apply_rule(redactor, index, text);
+    if (text_is(*text, original))
+        return;
+    /* The database's own advice is public, and a command of it must stay whole. */
+    autofree char *line = xasprintf("\n%s\n", original);
+    if (strstr(vocabulary_of(redactor), line)) {
+        free(*text);
+        *text = steal(original);
+    }
 }
 
 static void hide_names(struct redactor *redactor, char **text)

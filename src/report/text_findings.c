@@ -1,3 +1,4 @@
+#include "issues/own_findings.h"
 #include "issues/vocabulary.h"
 #include "report/describe.h"
 #include "report/text_parts.h"
@@ -5,7 +6,7 @@
 
 /* Without --verbose, so that the first finding stays on the screen. */
 enum {
-    FINDINGS_IN_FULL = 2,
+    FINDINGS_WITH_FIX = 3,
     CANDIDATES_LISTED = 5,
     EVIDENCE_SHOWN = 3,
     EVIDENCE_LENGTH = 400,
@@ -42,7 +43,8 @@ static void add_evidence(struct page *page, const cJSON *finding, const char *la
     size_t shown = 0;
     for (; *kinds; kinds++)
         json_each(item, json_get(finding, "evidence")) {
-            if (!json_is(item, "kind", *kinds) || (shown >= limit && !page->style->verbose))
+            bool minor = shown >= limit || text_starts(json_text(item, "fact"), "log.");
+            if (!json_is(item, "kind", *kinds) || (minor && !page->style->verbose))
                 continue;
             autofree char *whole = describe_evidence(item);
             autofree char *text = text_shorten(whole, EVIDENCE_LENGTH);
@@ -51,18 +53,22 @@ static void add_evidence(struct page *page, const cJSON *finding, const char *la
         }
 }
 
-static void add_details(struct page *page, const cJSON *finding)
+static void add_fix(struct page *page, const cJSON *finding)
 {
-    page_field(page, INDENT, "Cause", TEXT_COLUMN, json_text(finding, "cause"));
-    add_evidence(page, finding, "Seen", TEXT_LIST("message", "probe", "fact"), EVIDENCE_SHOWN);
-    add_evidence(page, finding, "Unknown", TEXT_LIST("unknown"), 1);
-
     const cJSON *remedy = json_get(finding, "remedy");
     autofree char *commands = describe_commands(remedy);
     autofree char *trial = describe_trial(remedy);
     page_field(page, INDENT, "Fix", TEXT_COLUMN, json_text(remedy, "summary"));
     page_verbatim(page, PAINT_BOLD, TEXT_COLUMN + INDENT, commands);
     page_field(page, INDENT, "Trial", TEXT_COLUMN, trial);
+}
+
+static void add_details(struct page *page, const cJSON *finding)
+{
+    page_field(page, INDENT, "Cause", TEXT_COLUMN, json_text(finding, "cause"));
+    add_evidence(page, finding, "Seen", TEXT_LIST("message", "probe", "fact"), EVIDENCE_SHOWN);
+    add_evidence(page, finding, "Unknown", TEXT_LIST("unknown"), 1);
+    add_fix(page, finding);
     json_each(reference, json_get(finding, "references")) {
         page_field(page, INDENT, "Link", TEXT_COLUMN, cJSON_GetStringValue(reference));
         if (!page->style->verbose)
@@ -76,8 +82,7 @@ static void add_details(struct page *page, const cJSON *finding)
 static void add_distinguishing_command(struct page *page, const cJSON *findings)
 {
     json_each(finding, findings) {
-        if (finding_counts_as(finding, "error") &&
-            !text_has(json_text(finding, "id"), "unexplained"))
+        if (finding_counts_as(finding, "error") && !json_is(finding, "id", UNEXPLAINED_FAILURE))
             return;
         if (finding_firm(finding) || !json_text(finding, "distinguish"))
             continue;
@@ -88,21 +93,24 @@ static void add_distinguishing_command(struct page *page, const cJSON *findings)
     }
 }
 
-struct tally {
-    size_t in_full, candidates, hidden;
+enum depth {
+    DEPTH_HEADING,
+    DEPTH_FIX,
+    DEPTH_FULL,
 };
 
-static bool deserves_details(const cJSON *finding, const cJSON *findings, const cJSON *report,
-                             const struct tally *tally)
+static enum depth depth_for(const cJSON *finding, const cJSON *report, size_t position)
 {
-    if (json_find(findings, "id", json_text(finding, "id")) != finding)
-        return false;
-    if (json_get(json_get(finding, "remedy"), "trial"))
-        return true;
-    if (finding_counts_as(finding, "error") || finding_counts_as(finding, "warning"))
-        return tally->in_full < FINDINGS_IN_FULL;
+    const cJSON *findings = json_get(report, "findings");
+    bool fault = finding_counts_as(finding, "error") || finding_counts_as(finding, "warning");
     /* Whoever asks about a text wants the best answer, even if it is "harmless" or "perhaps". */
-    return finding == findings->child && json_is(json_get(report, "run"), "command", "explain");
+    if (position == 0 && (fault || json_is(json_get(report, "run"), "command", "explain")))
+        return DEPTH_FULL;
+    if (json_find(findings, "id", json_text(finding, "id")) != finding)
+        return DEPTH_HEADING;
+    return (fault && position < FINDINGS_WITH_FIX) || json_get(json_get(finding, "remedy"), "trial")
+               ? DEPTH_FIX
+               : DEPTH_HEADING;
 }
 
 void text_add_findings(struct page *page, const cJSON *report)
@@ -110,29 +118,27 @@ void text_add_findings(struct page *page, const cJSON *report)
     const cJSON *findings = json_get(report, "findings");
     bool verbose = page->style->verbose, gap = true;
     bool name_device = cJSON_GetArraySize(json_get(report, "devices")) > 1;
-    struct tally tally = {0};
+    size_t position = 0, candidates = 0, hidden = 0;
     json_each(finding, findings) {
         bool folded = json_get(finding, "symptom_of");
-        if (!verbose && !finding_firm(finding) &&
-            (folded || tally.candidates++ >= CANDIDATES_LISTED)) {
-            tally.hidden++;
+        if (!verbose && !finding_firm(finding) && (folded || candidates++ >= CANDIDATES_LISTED)) {
+            hidden++;
         } else if (!verbose && folded) {
             page_field(page, INDENT, "Explains", TEXT_COLUMN, json_text(finding, "title"));
         } else {
-            bool in_full = verbose || deserves_details(finding, findings, report, &tally);
-            if (gap || in_full)
+            enum depth depth = verbose ? DEPTH_FULL : depth_for(finding, report, position++);
+            if (gap || verbose)
                 page_end_line(page);
             add_heading(page, finding, name_device);
             page_field(page, INDENT, "Due to", TEXT_COLUMN, json_text(finding, "symptom_of"));
-            if (in_full)
-                add_details(page, finding);
-            tally.in_full += in_full;
-            gap = in_full;
+            if (depth != DEPTH_HEADING)
+                (depth == DEPTH_FULL ? add_details : add_fix)(page, finding);
+            gap = depth == DEPTH_FULL;
         }
     }
-    if (tally.hidden) {
+    if (hidden) {
         page_put(page, PAINT_DIM, "%zu less likely %s left out; --verbose shows everything.",
-                 tally.hidden, tally.hidden == 1 ? "cause is" : "causes are");
+                 hidden, hidden == 1 ? "cause is" : "causes are");
         page_end_line(page);
     }
     add_distinguishing_command(page, findings);

@@ -101,8 +101,9 @@ test_a_hang_ends_at_the_deadline() {
 
 test_a_missing_compiler_is_the_image_s_fault() {
     use_test_driver
-    inject fail at=zeModuleCreate
+    inject fail at=zeModuleCreate text=its last words
     doctor gate
+    expect_text "jit: its last words"
     expect_status 1
     expect_text "Action: fix the image."
 }

@@ -206,9 +206,19 @@ START_TEST(commands_fit_the_system_and_are_safe_to_paste)
 }
 END_TEST
 
+START_TEST(optional_words_go_with_their_fact)
+{
+    autojson *report =
+        matched("[{" RULE("likely", LOST) ",'title':'a[[ {env.CC}]] b[[ {env.CXX}]] {env.CXX}'}]",
+                "{" SAYS_LOST ",'facts':{'env.CC':'gcc'}}");
+    ck_assert_str_eq(json_text(json_first(json_get(report, "findings")), "title"), "a gcc b <CXX>");
+}
+END_TEST
+
 void unit_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, issues_match_as_documented, 0, ARRAY_LENGTH(cases));
+    tcase_add_test(tests, optional_words_go_with_their_fact);
     tcase_add_loop_test(tests, verdicts_follow_the_probes, 0, ARRAY_LENGTH(verdicts));
     tcase_add_loop_test(tests, commands_fit_the_system_and_are_safe_to_paste, 0,
                         ARRAY_LENGTH(commands));

@@ -51,6 +51,7 @@ static const char *const kept[] = {
     "undefined symbol: zeInit@LIBZE_1.0, urInit@@LIBUR_LOADER_0.10",
     "see https://github.com/intel/compute-runtime/issues",
     "/usr/lib/x86_64-linux-gnu/libze_loader.so.1 at 127.0.0.1",
+    "lspci -vv -d 8086::0300",
     "max_tokens=512, host memory: 16 GiB",
 };
 
@@ -91,6 +92,21 @@ static char *findings_of(const struct database *database, cJSON *report)
     return buffer_steal(&out);
 }
 
+START_TEST(the_database_s_advice_stays_whole)
+{
+    autodatabase *database = database_read(NULL, NULL);
+    json_each(issue, database_issues(database)) {
+        autojson *advice = cJSON_CreateObject();
+        for (const char *const *key = TEXT_LIST("title", "cause", "remedy", "distinguish"); *key;
+             key++)
+            json_copy(advice, issue, *key);
+        autojson *original = cJSON_Duplicate(advice, true);
+        report_redact(advice, database, &identity);
+        ck_assert_msg(cJSON_Compare(advice, original, true), "%s", json_text(issue, "id"));
+    }
+}
+END_TEST
+
 /* Even for a user and a host named after words that the entries look for. */
 START_TEST(redaction_changes_no_finding)
 {
@@ -113,5 +129,6 @@ void unit_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, private_text_goes, 0, ARRAY_LENGTH(cases));
     tcase_add_loop_test(tests, versions_and_symbols_stay, 0, ARRAY_LENGTH(kept));
+    tcase_add_test(tests, the_database_s_advice_stays_whole);
     tcase_add_test(tests, redaction_changes_no_finding);
 }
