@@ -5,8 +5,6 @@
 #include "util/text.h"
 #include "worker/sandbox.h"
 
-#define UNLOAD_SECONDS 10.0
-
 enum phase {
     PHASE_QUICK, /* on all devices side by side */
     PHASE_SAFE,  /* one device at a time, so that a reset has one suspect */
@@ -246,8 +244,7 @@ static void check_unloading(const struct plan *plan)
     struct task tasks[API_COUNT] = {0};
     for (enum api api = 0; api < API_COUNT; api++)
         if (session->apis[api].idle && plan_uses(plan, api)) {
-            tasks[api] =
-                (struct task){.job.name = "unload", .api = api, .step_limit = UNLOAD_SECONDS};
+            tasks[api] = (struct task){.job.name = "unload", .api = api};
             task_start(session, &tasks[api]);
         }
     while (tasks_wait(session, tasks, API_COUNT))

@@ -27,10 +27,9 @@ long oom_kill_count(void)
 static double step_limit(const struct session *session, const struct task *task)
 {
     bool building = journal_read_stage(task->child->journal) == STAGE_BUILD;
-    double limit = session->config.step_timeout > 0 ? session->config.step_timeout
-                   : building                       ? BUILD_SECONDS
-                                                    : STEP_SECONDS;
-    return task->step_limit > 0 ? fmin(limit, task->step_limit) : limit;
+    if (session->config.step_timeout > 0)
+        return session->config.step_timeout;
+    return building ? BUILD_SECONDS : STEP_SECONDS;
 }
 
 static double step_deadline(const struct session *session, const struct task *task)

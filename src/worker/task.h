@@ -44,9 +44,8 @@ struct task {
     const cJSON *listing; /* the device to open, or NULL */
     struct child *child;
     double started;
-    double step_limit; /* replaces the usual limits when it is lower; 0 for none */
-    cJSON *ending;     /* set when the task is over; see session_run_job */
-    char *printed;     /* set with it: more of the output than its stderr holds */
+    cJSON *ending; /* set when the task is over; see session_run_job */
+    char *printed; /* set with it: more of the output than its stderr holds */
 };
 
 /* The API that the device's verdict rests on. */
