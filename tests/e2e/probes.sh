@@ -194,6 +194,7 @@ test_the_fp64_remedy_is_tried_and_works() {
 test_the_fp64_remedy_builds_on_the_real_driver() {
     use_real_driver dg2
     doctor probe fp64 --json
+    jq -c '.findings[].remedy.trial' out # shown if the test fails
     expect_json '.findings[] | select(.id == "fp64-unsupported").remedy.trial |
         .worked == false and .stage == "verify" and .outcome == "no-effect"'
     OverrideDefaultFP64Settings=1 doctor probe fp64 --json
