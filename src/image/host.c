@@ -181,8 +181,8 @@ bool host_find_images(struct library *library, struct error *error)
         return false;
     struct descriptor_reader reader = {&memory, (uint64_t)library->file.size * SHARING_LIMIT};
     for (size_t index = 0; index < memory.region_count; index++)
-        if (may_hold_descriptors(memory.regions[index], &sections.header) &&
-            !find_descriptors(memory.regions[index], &reader, library, error))
+        if (may_hold_descriptors(&memory.regions[index], &sections.header) &&
+            !find_descriptors(&memory.regions[index], &reader, library, error))
             return false;
     const struct section *table = sections_named(&sections, ".tgtimg");
     return sort_images(library, error) && (!table || merge_table(table, &memory, library, error)) &&

@@ -7,8 +7,8 @@ static int order(uint64_t left, uint64_t right)
 
 static int compare_regions(const void *left, const void *right)
 {
-    return order((*(const struct section *const *)left)->header.sh_addr,
-                 (*(const struct section *const *)right)->header.sh_addr);
+    return order(((const struct section *)left)->header.sh_addr,
+                 ((const struct section *)right)->header.sh_addr);
 }
 
 static int compare_relocations(const void *left, const void *right)
@@ -20,7 +20,7 @@ static int compare_relocations(const void *left, const void *right)
 static int locate_in_region(const void *key, const void *element)
 {
     uint64_t address = *(const uint64_t *)key;
-    const struct section *region = *(const struct section *const *)element;
+    const struct section *region = element;
     if (address < region->header.sh_addr)
         return -1;
     return address - region->header.sh_addr >= region->bytes.size;
@@ -66,7 +66,7 @@ bool memory_map(const struct sections *sections, size_t file_size, struct memory
         total += section->bytes.size;
         if (total > file_size)
             return error_set(error, "corrupt: its ELF sections overlap");
-        memory->regions[memory->region_count++] = section;
+        memory->regions[memory->region_count++] = *section;
         if (section->header.sh_type == SHT_RELA)
             add_relocations(memory, section->bytes, sections->header.e_machine);
     }
@@ -83,9 +83,8 @@ void memory_release(struct memory *memory)
 
 const struct section *memory_section(const struct memory *memory, uint64_t address)
 {
-    const struct section **found = bsearch(&address, memory->regions, memory->region_count,
-                                           sizeof *memory->regions, locate_in_region);
-    return found ? *found : NULL;
+    return bsearch(&address, memory->regions, memory->region_count, sizeof *memory->regions,
+                   locate_in_region);
 }
 
 struct span memory_from(const struct memory *memory, uint64_t address)

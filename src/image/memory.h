@@ -8,7 +8,7 @@ struct relocation {
 };
 
 struct memory {
-    const struct section **regions; /* by address */
+    struct section *regions; /* by address */
     size_t region_count;
     struct relocation *relocations; /* by address */
     size_t relocation_count;

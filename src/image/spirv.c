@@ -94,6 +94,8 @@ static void trace_fp64(struct module *module, struct span instruction)
 
 static void spread_fp64_to_callers(const struct module *module)
 {
+    if (!module->calls)
+        return;
     autofree uint32_t *pending = xcalloc((size_t)module->bound + 1, sizeof *pending);
     size_t count = 0;
     for (uint32_t number = 1; number < module->bound; number++)
