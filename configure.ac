@@ -10,8 +10,7 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_RANLIB
 AC_PROG_AWK
-AC_SEARCH_LIBS([dlopen], [dl])
-AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_CHECK_FUNC([closefrom], [], [AC_MSG_ERROR([glibc 2.34 or later is needed])])
 AC_SEARCH_LIBS([exp], [m])
 
 PKG_CHECK_MODULES([DEPS], [libcjson libdrm libpci libelf libzstd libpcre2-8])
@@ -22,8 +21,8 @@ AC_CHECK_HEADER([level_zero/ze_api.h], [],
 AC_CHECK_HEADER([CL/cl.h], [],
   [AC_MSG_ERROR([the OpenCL headers are missing (Debian: opencl-c-headers)])],
   [#define CL_TARGET_OPENCL_VERSION 300])
-PKG_CHECK_MODULES([CHECK], [check], [],
-  [AC_MSG_WARN([the check library is missing: "make check" will not build])])
+# Only "make check" needs it.
+PKG_CHECK_MODULES([CHECK], [check], [], [:])
 
 # llvm-spirv reads the bitcode of its own LLVM release only, so the two are chosen as a pair.
 AC_ARG_VAR([CLANG], [clang, to compile the kernels])

@@ -89,11 +89,11 @@ bool run_examine(struct run *run)
     fact_set_bool(run->report, "run.live", true, "command line");
     fact_set_text(run->report, "run.backend", run->config.backend, "command line");
     progress_show("Reading the machine");
-    collect_machine(run->report, run->database, run->options->python, run->config.deadline);
-
     run->session = session_new(&run->config, run->report, &error);
     if (!explained(run->session, &error))
         return false;
+    session_start_enumerating(run->session);
+    collect_machine(run->report, run->database, run->options->python, run->config.deadline);
     session_enumerate(run->session);
     facts_derive(run->database, run->report);
     collect_after_enumeration(run->report);

@@ -91,7 +91,7 @@ void collect_machine(cJSON *report, const struct database *database, const char 
     for (const struct source *source = sources; source < sources + ARRAY_LENGTH(sources);
          source++) {
         struct error error;
-        if (!source->seconds)
+        if (source->seconds <= 0)
             source->collect(&collection);
         else if (!collect_in_child(&(struct task){source, &collection}, deadline, &error))
             record_failure(report, source, error.text);

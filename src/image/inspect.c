@@ -134,11 +134,11 @@ static void set_torch_facts(const cJSON *report, cJSON *device, const char *sour
     for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
         if (kernels[outcome] > kernels[most])
             most = outcome;
-    if (unreadable || !kernels[most] || most == OUTCOME_UNKNOWN) {
+    if (unreadable || kernels[most] <= 0 || most == OUTCOME_UNKNOWN) {
         fact_set_missing(device, "device.torch_code", "%s",
-                         unreadable      ? "not all of torch's libraries were read"
-                         : kernels[most] ? "the tables do not settle it"
-                                         : "torch's libraries hold no SYCL kernels");
+                         unreadable          ? "not all of torch's libraries were read"
+                         : kernels[most] > 0 ? "the tables do not settle it"
+                                             : "torch's libraries hold no SYCL kernels");
         return;
     }
     fact_set_text(device, "device.torch_code", outcome_name(most), source);

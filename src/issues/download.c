@@ -15,14 +15,12 @@ enum {
 };
 
 /* Linked in, libcurl's thirty libraries would slow every start and meet drivers in each child. */
-#define CURL_FUNCTIONS(X)                                                                 \
-    X(curl_easy_init)                                                                     \
-    X(curl_easy_setopt)                                                                   \
-    X(curl_easy_perform)                                                                  \
-    X(curl_easy_getinfo)                                                                  \
-    X(curl_easy_cleanup)                                                                  \
-    X(curl_easy_strerror) X(curl_url) X(curl_url_set) X(curl_url_get) X(curl_url_cleanup) \
-        X(curl_free)
+// clang-format off
+#define CURL_FUNCTIONS(X) \
+    X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_perform) X(curl_easy_getinfo) \
+    X(curl_easy_cleanup) X(curl_easy_strerror) X(curl_free) \
+    X(curl_url) X(curl_url_set) X(curl_url_get) X(curl_url_cleanup)
+// clang-format on
 
 #undef curl_easy_setopt
 #undef curl_easy_getinfo

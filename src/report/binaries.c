@@ -64,7 +64,7 @@ static void add_code(struct page *page, const cJSON *binary)
             buffer_printf(&text, " for %s", gpus.data);
     }
     add_line(page, "code", &text);
-    if (json_number(binary, "patch_token_images", 0))
+    if (json_number(binary, "patch_token_images", 0) > 0)
         page_field(page, INDENT, "", COLUMN,
                    "Drivers from 26.18 refuse patch tokens: rebuild with a newer ocloc.");
     autobuffer extensions = {0};
@@ -91,7 +91,7 @@ static void add_kernels_that_fail(struct page *page, const cJSON *binary)
     json_each(target, json_get(binary, "targets")) {
         if (json_true(target, "lacks_fp64"))
             buffer_join(&without, ", ", json_text_or(target, "target", "?"));
-        if (json_number(target, "poisoned_count", 0))
+        if (json_number(target, "poisoned_count", 0) > 0)
             buffer_join(&emptied, ", ", json_text_or(target, "target", "?"));
     }
     double fp64 = json_number(binary, "fp64_count", 0);
@@ -99,13 +99,13 @@ static void add_kernels_that_fail(struct page *page, const cJSON *binary)
     autofree char *needing = xasprintf(
         "needed by %.0f kernel%s%s%s:", fp64, plural(fp64),
         without.length ? ", which cannot run without emulation on " : "", buffer_text(&without));
-    page_field(page, INDENT, "FP64", COLUMN, fp64 ? needing : NULL);
+    page_field(page, INDENT, "FP64", COLUMN, fp64 > 0 ? needing : NULL);
     add_names(page, json_get(binary, "fp64_kernels"), fp64);
     autofree char *removed = xasprintf(
         "the compiler emptied %.0f kernel%s for using FP64; a launch fails%s%s:", poisoned,
         plural(poisoned), emptied.length ? " on " : " on the GPUs without it",
         buffer_text(&emptied));
-    page_field(page, INDENT, "poisoned", COLUMN, poisoned ? removed : NULL);
+    page_field(page, INDENT, "poisoned", COLUMN, poisoned > 0 ? removed : NULL);
     add_names(page, json_get(binary, "poisoned_kernels"), poisoned);
 }
 
@@ -194,9 +194,9 @@ static void add_load(struct page *page, const cJSON *target, const cJSON *load)
     else if (tried < images)
         buffer_printf(&text, "; a sample, and --all tries all %.0f", images);
     add_labelled(page,
-                 failed              ? "load fails"
-                 : stopped || !tried ? "not loaded"
-                                     : "loads",
+                 failed > 0              ? "load fails"
+                 : stopped || tried <= 0 ? "not loaded"
+                                         : "loads",
                  text.data);
     /* Failures first, since there may be room for few. */
     size_t room = page->style->verbose ? SIZE_MAX : PROBLEMS_SHOWN;
@@ -214,7 +214,7 @@ static void add_binary(struct page *page, const cJSON *binary, bool in_full)
     double images = json_number(binary, "images", 0), kernels = json_number(binary, "kernels", 0);
     page_end_line(page);
     page_put(page, PAINT_BOLD, "%s", json_text_or(binary, "path", "?"));
-    if (images)
+    if (images > 0)
         page_put(page, PAINT_PLAIN, ": %.0f image%s, %.0f kernel%s", images, plural(images),
                  kernels, plural(kernels));
     else if (json_text(binary, "stopped"))

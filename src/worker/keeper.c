@@ -232,7 +232,7 @@ static void signals_restore(const sigset_t *before)
 
 bool keeper_start(const struct child_plan *plan, const int fds[TETHER_FD])
 {
-    cleanup(signals_restore) sigset_t before = signals_block();
+    cleanup(signals_restore) __attribute__((unused)) sigset_t before = signals_block();
     if (!keepers.tethered && !tether_tie())
         return false;
     pid_t pid = fork();
@@ -247,7 +247,7 @@ bool keeper_start(const struct child_plan *plan, const int fds[TETHER_FD])
 
 void keepers_dismiss(void)
 {
-    cleanup(signals_restore) sigset_t before = signals_block();
+    cleanup(signals_restore) __attribute__((unused)) sigset_t before = signals_block();
     if (keepers.tethered)
         tether_cut();
     free(steal(keepers.pids));
