@@ -241,7 +241,9 @@ void report_match(const struct database *database, cJSON *report)
         .scope = {.database = database, .report = report, .lines = lines},
         .refuted = json_set(report, "refuted", cJSON_CreateArray()),
     };
-    json_each(issue, database_issues(database))
+    /* The report of "inspect" is about files, whatever machine they were read on. */
+    bool about_files = json_is(json_get(report, "run"), "command", "inspect");
+    json_each(issue, about_files ? NULL : database_issues(database))
         match_issue(&matching, issue);
     own_findings_add(&matching.candidates, report);
     apply_waivers(&matching.candidates, report);

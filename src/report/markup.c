@@ -17,8 +17,9 @@ static const char *entity_for(char character)
 
 static bool starts_automatic_link(const char *at)
 {
-    return (*at == '@' && at[1]) || (*at == '#' && isdigit((unsigned char)at[1])) ||
-           text_starts(at, "://") || strncasecmp(at, "www.", 4) == 0;
+    return (*at == '@' && isalnum((unsigned char)at[1])) ||
+           (*at == '#' && isdigit((unsigned char)at[1])) || text_starts(at, "://") ||
+           strncasecmp(at, "www.", 4) == 0;
 }
 
 void markdown_add_text(struct buffer *out, const char *text, size_t limit)
