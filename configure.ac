@@ -11,7 +11,7 @@ AC_PROG_CC
 AC_PROG_RANLIB
 AC_PROG_AWK
 AC_CHECK_FUNC([closefrom], [], [AC_MSG_ERROR([glibc 2.34 or later is needed])])
-AC_SEARCH_LIBS([exp], [m])
+LIBS="$LIBS -lm"
 
 PKG_CHECK_MODULES([DEPS], [libcjson libdrm libpci libelf libzstd libpcre2-8])
 # Opened with dlopen when needed, so only their headers take part in the build.

@@ -2,6 +2,7 @@
 # The CI gate and its outputs.
 . "$(dirname "$0")/../lib/e2e.sh"
 . "$SOURCE_DIR/tests/lib/drivers.sh"
+. "$SOURCE_DIR/tests/lib/machine.sh"
 
 # expect_gate STATUS ACTION
 expect_gate() {
@@ -39,6 +40,24 @@ test_one_bad_gpu_fails_the_gate_unless_it_is_masked() {
     expect_json '[.devices[].verdict] == ["healthy", "broken"] and .action != null'
     ZE_AFFINITY_MASK=0 doctor gate --json --expect-gpus 1
     expect_gate 0 none
+}
+
+test_what_the_last_job_left_is_noticed() {
+    arc_machine
+    file_is /proc/$$/comm trainer
+    file_is /proc/$$/fdinfo/7 "drm-client-id: 4" "drm-pdev: 0000:03:00.0" "drm-resident-local0: 2 MiB"
+    mkdir "$MACHINE/root/proc/$$/fd"
+    ln -s /dev/dri/renderD128 "$MACHINE/root/proc/$$/fd/7"
+    hide /proc/$$
+    doctor gate --json
+    expect_gate 0 none
+    expect_json '.verdict == "degraded" and (.findings[0].cause | test("trainer.* 2097152 bytes"))'
+
+    kernel_log 'i915 0000:03:00.0: [drm] *ERROR* Failed to initialize GPU, declaring it wedged!'
+    inject fail at=zeContextCreate
+    doctor gate --json --backend level-zero
+    expect_gate 1 reset-gpu
+    expect_first_finding gpu-wedged
 }
 
 test_too_few_gpus() {

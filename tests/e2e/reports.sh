@@ -129,17 +129,18 @@ test_controls_and_markup_in_any_field_stay_text() {
 test_nothing_private_reaches_any_format() {
     use_test_driver
     mkdir zorblax
-    export HOME=$PWD/zorblax USER=zorblax LD_LIBRARY_PATH=$PWD/zorblax/lib MY_PASSWORD=plugh
-    inject abort at=zeModuleCreate "text=zorblax at 10.9.8.7 in $HOME/src, HF_TOKEN=xyzzy"
+    local home=$PWD/zorblax
+    export HOME=$home USER=zorblax LD_LIBRARY_PATH=$PWD/zorblax/lib MY_PASSWORD=plugh
+    inject abort at=zeModuleCreate "text=zorblax at 10.9.8.7 in $home/src, HF_TOKEN=xyzzy"
     echo 'ImportError: /home/quuxly/x.so: libze_loader.so.1: cannot open shared object file' >zorblax/log
     for format in text json markdown junit; do
-        doctor check --level quick --log "$HOME/log" --format "$format" --verbose -o saved.json
+        doctor check --level quick --log "$home/log" --format "$format" --verbose -o saved.json
         for secret in zorblax 10.9.8.7 xyzzy plugh quuxly; do
             reject_text "$secret"
             reject_text "$secret" saved.json
         done
     done
-    doctor check --level quick --log "$HOME/log" --json --no-redact
+    doctor check --level quick --log "$home/log" --json --no-redact
     expect_text 10.9.8.7
     reject_text plugh
     diff <(jq '.findings[].id' saved.json) <(jq '.findings[].id' out)

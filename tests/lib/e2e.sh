@@ -119,7 +119,8 @@ run_tests() {
     chmod 755 "$scratch"
     mkdir "$scratch/reports"
     tests_run=0 tests_failed=0
-    for name in ${requested_tests[*]:-$(compgen -A function test_)}; do
+    [ ${#requested_tests[@]} != 0 ] || mapfile -t requested_tests < <(compgen -A function test_)
+    for name in "${requested_tests[@]}"; do
         run_one_test "$name"
     done
     [ -z "$(ls "$scratch/reports")" ] || run_one_test reports_conform_to_the_schema
