@@ -56,24 +56,16 @@ def make_batch(sizes: Sizes, step: int, device: torch.device) -> tuple[Tensor, T
     return (0.5 * pattern + noise).float(), labels
 
 
-class Block(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.branch = nn.Sequential(
-            nn.LayerNorm(width), nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width)
+def make_model(sizes: Sizes) -> nn.ModuleList:
+    """Each block's residual branch, then the classifier."""
+    width, hidden = sizes.width, 4 * sizes.width
+    model = nn.ModuleList(
+        nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, hidden), nn.GELU(), nn.Linear(hidden, width)
         )
-
-    def forward(self, stream: Tensor) -> Tensor:
-        change: Tensor = self.branch(stream)
-        return stream + change
-
-
-def make_model(sizes: Sizes) -> nn.Module:
-    model = nn.Sequential(
-        *(Block(sizes.width) for _ in range(sizes.blocks)),
-        nn.LayerNorm(sizes.width),
-        nn.Linear(sizes.width, sizes.classes),
+        for _ in range(sizes.blocks)
     )
+    model.append(nn.Sequential(nn.LayerNorm(width), nn.Linear(width, sizes.classes)))
     leaves = [part for part in model.modules() if isinstance(part, (nn.LayerNorm, nn.Linear))]
     for position, leaf in enumerate(leaves):
         stream = STREAM_TENSOR + 2 * position
@@ -94,15 +86,18 @@ class Training:
 
     def __init__(self, sizes: Sizes, device: torch.device) -> None:
         self.model = make_model(sizes).to(device)
+        *self.branches, self.classifier = self.model
         self.batches = [make_batch(sizes, step, device) for step in range(COMPARED_STEPS)]
         self.optimiser = torch.optim.AdamW(
             self.model.parameters(), lr=0.128 / sizes.width, weight_decay=0.01, foreach=True
         )
 
     def step(self, number: int) -> Tensor:
-        features, labels = self.batches[number % len(self.batches)]
+        stream, labels = self.batches[number % len(self.batches)]
         self.optimiser.zero_grad()
-        loss = nn.functional.cross_entropy(self.model(features), labels)
+        for branch in self.branches:
+            stream = stream + branch(stream)
+        loss = nn.functional.cross_entropy(self.classifier(stream), labels)
         torch.autograd.backward(loss)
         self.optimiser.step()
         return loss.detach()

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kernels/train_shared.clh"
+#include "probes/run.h"
 #include "util/clock.h"
 
 enum {
@@ -64,6 +65,12 @@ static bool copy_queue(struct rig *rig, const void *context)
                       ARG_BUFFER(run->from), ARG_BUFFER(run->to));
 }
 
+/* The same in both halves of the buffer, which the host copies over each other. */
+static float pattern(size_t index, size_t half)
+{
+    return (float)(uint32_t)(index < half ? index : index - half);
+}
+
 /* The best transfer against the worst memcpy: load then cannot make the link look slow. */
 static bool transfer_measure(struct rig *rig, const struct copy_run *run,
                              struct memory_ceilings *ceilings)
@@ -71,8 +78,8 @@ static bool transfer_measure(struct rig *rig, const struct copy_run *run,
     double transfers[TRANSFER_ROUNDS], copies[TRANSFER_ROUNDS];
     size_t half = run->size / 2;
     float *host = run->host->address;
-    for (uint32_t i = 0; i < run->size / sizeof *host; i++)
-        host[i] = seeded_uniform(0, i);
+    for (size_t i = 0; i < run->size / sizeof *host; i++)
+        host[i] = pattern(i, half / sizeof *host);
     for (size_t round = 0; round < TRANSFER_ROUNDS; round++) {
         double start = clock_now();
         memcpy((char *)host + half, host, half);
@@ -88,18 +95,21 @@ static bool transfer_measure(struct rig *rig, const struct copy_run *run,
     return true;
 }
 
+/* Poisons and reads through the pinned buffer: fresh pages would cost more than the copies. */
 static bool bandwidth_measure(struct rig *rig, const struct copy_run *run, double *bytes_per_second)
 {
+    float *host = memset(run->host->address, POISON_BYTE, run->size);
     double seconds;
-    if (!rig_poison(rig, run->to) || !rig_time(rig, copy_queue, run, 4, 0.01, &seconds))
+    if (!rig_write(rig, run->to, host, run->size) ||
+        !rig_time(rig, copy_queue, run, 4, 0.01, &seconds) ||
+        !rig->device->backend->read(rig->device, run->to, 0, host, run->size) || !rig_finish(rig))
         return false;
     *bytes_per_second = 2 * (double)run->size / seconds;
-    autofree float *copy = rig_fetch(rig, run->to);
-    const float *wanted = run->host->address;
-    for (size_t i = 0; copy && i < run->size / sizeof *copy; i++)
-        if (copy[i] != wanted[i])
-            return rig_reject(rig, "a copy in device memory", i, copy[i], wanted[i]);
-    return copy;
+    size_t half = run->size / 2 / sizeof *host;
+    for (size_t i = 0; i < 2 * half; i++)
+        if (host[i] != pattern(i, half))
+            return rig_reject(rig, "a copy in device memory", i, host[i], pattern(i, half));
+    return true;
 }
 
 static bool launch_measure(struct rig *rig, struct copy_run run, double *seconds)

@@ -63,7 +63,7 @@ static bool tensor_check(struct trainer *trainer, struct reference *reference, u
 
 bool trainer_check_first_steps(struct trainer *trainer, double *first_done)
 {
-    cleanup(reference_freep) struct reference *reference = reference_new(trainer->preset);
+    cleanup(reference_freep) struct reference *reference = NULL;
     for (uint32_t step = 0; step < CHECKED_STEPS; step++) {
         /* The last one checks the single-tensor kernel, which is timed too. */
         bool queued = step + 1 < CHECKED_STEPS
@@ -71,8 +71,10 @@ bool trainer_check_first_steps(struct trainer *trainer, double *first_done)
                           : trainer_step_with(trainer, OPTIMISER_SINGLE_TENSOR);
         if (!queued || !rig_finish(trainer->rig))
             return false;
-        if (step == 0)
+        if (step == 0) {
             *first_done = clock_now();
+            reference = reference_new(trainer->preset);
+        }
         if (!loss_check(trainer, reference, step))
             return false;
         for (uint32_t index = model_tensors(trainer->preset); index--;)

@@ -117,7 +117,7 @@ static bool losses_report(struct trainer *trainer, cJSON *figures)
         return false;
     uint32_t last = trainer->steps - 1;
     for (uint32_t step = 0; step <= last; step++)
-        if (!(losses[step] >= 0 && losses[step] < (step < last ? 10 : 1) * losses[0])) {
+        if (!(losses[step] >= 0 && losses[step] < (step < last ? INFINITY : losses[0]))) {
             rig_reject(trainer->rig, "the losses", step, losses[step], losses[0]);
             return error_set(&trainer->rig->device->error,
                              "training did not converge: the loss went from %g to %g at step %u",

@@ -8,13 +8,14 @@
 enum {
     VARIANT_CPU,
     VARIANT_ANY_GPU,
+    VARIANT_FEW_REGISTERS,
     SLICE_DEPTH_UNIT = 128,
 };
 
 const struct matmul_variant matmul_variants[MATMUL_VARIANTS] = {
     [VARIANT_CPU] = {"matmul_cpu", 128, 32, 1, 0, false},
     [VARIANT_ANY_GPU] = {"matmul_4x4", 64, 64, 256, 0, false},
-    {"matmul_8x4", 128, 64, 256, 0, false},
+    [VARIANT_FEW_REGISTERS] = {"matmul_8x4", 128, 64, 256, 0, false},
     {"matmul_8x8", 128, 64, 128, 0, true},
     {"matmul_subgroup", 64, 64, 128, 16, false},
 };
@@ -29,10 +30,15 @@ bool matmul_variant_fits(const struct matmul_variant *variant, const struct devi
     return subgroups && variant->group_size <= info->max_group_size;
 }
 
+static bool is_intel_gpu(const struct device_info *info)
+{
+    return info->gpu && info->vendor_id == 0x8086;
+}
+
 static const char *build_options(const struct matmul_variant *variant,
                                  const struct compute_device *device)
 {
-    if (!variant->many_registers || !device->info.gpu || device->info.vendor_id != 0x8086)
+    if (!variant->many_registers || !is_intel_gpu(&device->info))
         return NULL;
     return device->backend == &opencl_backend ? "-cl-intel-256-GRF-per-thread"
                                               : "-ze-opt-large-register-file";
@@ -54,6 +60,13 @@ static size_t basic_variant(const struct rig *rig)
     return rig->class->group_size == 1 ? VARIANT_CPU : VARIANT_ANY_GPU;
 }
 
+/* Each takes most of a second to build, and other GPUs have the registers for a larger one. */
+static bool worth_trying(size_t variant, const struct device_info *info)
+{
+    return matmul_variant_fits(&matmul_variants[variant], info) &&
+           (variant != VARIANT_FEW_REGISTERS || is_intel_gpu(info));
+}
+
 bool matmul_open(struct matmul *matmul, struct rig *rig, bool tuned, size_t slice_floats)
 {
     struct compute_device *device = rig->device;
@@ -64,8 +77,7 @@ bool matmul_open(struct matmul *matmul, struct rig *rig, bool tuned, size_t slic
         return false;
     /* The others only add speed, so a driver that will not build one has not failed the check. */
     for (size_t variant = basic + 1; matmul->tuned && variant < MATMUL_VARIANTS; variant++)
-        if (matmul_variant_fits(&matmul_variants[variant], &device->info) &&
-            !matmul_build(matmul, variant) && device->lost)
+        if (worth_trying(variant, &device->info) && !matmul_build(matmul, variant) && device->lost)
             return false;
     return true;
 }

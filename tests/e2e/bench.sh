@@ -128,8 +128,10 @@ test_a_power_limit_is_no_warning_but_slow_transfers_are() {
     expect_json '.devices[0].facts | .["device.throttle_reasons"].value == [] and
         .["device.transfer_share"].value > 0'
 
-    # The last seven copies are the five timed ones and the two that check them.
-    inject sleep ms=1000 at=copy from=$(($(grep -cx copy driver.log) - 6))
+    # The last child's last seven copies are the five timed ones and the two that check them.
+    local first
+    first=$(awk '$0 == "load" { n = 0 } $0 == "copy" { last = ++n } END { print last - 6 }' driver.log)
+    inject sleep ms=1000 at=copy "from=$first"
     doctor bench --preset tiny --json
     expect_trained
     expect_json '.verdict == "degraded"'

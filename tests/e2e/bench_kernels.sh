@@ -37,7 +37,8 @@ test_no_gpu_kernel_spills_registers() {
     local device file options
     command -v "${OCLOC:-ocloc}" >/dev/null || skip "ocloc is not installed"
     for device in dg2 pvc tgllp; do
-        for file in "$BUILD_DIR"/generated/{matmul_*,train_gpu}.spv; do
+        for file in "$SOURCE_DIR"/kernels/{matmul_*,train_gpu}.cl; do
+            file=$BUILD_DIR/generated/$(basename "$file" .cl).spv
             options=-cl-std=CL1.2
             [[ $file != *8x8* ]] || options=-ze-opt-large-register-file
             scratch_buffers "$file" "$device" "$options"
@@ -55,7 +56,6 @@ test_intels_driver_builds_and_launches_every_variant() {
     for run in "dg2 level-zero" "pvc opencl" "tgllp level-zero"; do
         use_real_driver "${run% *}"
         use_validation_layer
-        export EnableTimestampWaitForQueues=0 # as pvc, OpenCL would wait for a stamp for ever
         "$VARIANTS" "${run#* }" >out 2>err && fail "$run: nothing ran, yet the results passed"
         [ "$(grep -c '^matmul_.*was never written$' out)" = 5 ] || fail "$run: one stopped earlier"
     done
