@@ -130,6 +130,7 @@ test_nothing_private_reaches_any_format() {
     use_test_driver
     mkdir zorblax
     local home=$PWD/zorblax
+    # shellcheck disable=SC2031 # each test has its own
     export HOME=$home USER=zorblax LD_LIBRARY_PATH=$PWD/zorblax/lib MY_PASSWORD=plugh
     inject abort at=zeModuleCreate "text=zorblax at 10.9.8.7 in $home/src, HF_TOKEN=xyzzy"
     echo 'ImportError: /home/quuxly/x.so: libze_loader.so.1: cannot open shared object file' >zorblax/log
