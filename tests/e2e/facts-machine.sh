@@ -289,6 +289,7 @@ packaged_loader() {
     machine
     shared_library "$MACHINE/root/opt/ze/libze_loader.so.1.21.0" ""
     machine_env LD_LIBRARY_PATH=/opt/ze
+    hide_libraries libze_loader # the host's would give its own version
 }
 
 test_dpkg_speaks_only_for_its_own_files() {

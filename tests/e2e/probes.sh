@@ -65,6 +65,7 @@ test_a_mistake_in_any_kernels_source_fails_its_probe() {
         -e 's/#define DECAY 0.984375f/#define DECAY 0.984385f/' "$DOCTOR" >mutant
     chmod +x mutant
     DOCTOR=$PWD/mutant doctor probe jit fp64 bf16 atomics foreach --device any --json
+    ! grep -q "built from SPIR-V" out || skip "this PoCL does not build from the sources"
     expect_status 1
     expect_json '[.probes[] | select(.status != "unsupported")] |
         length == 6 and all(.status == "fail" and .stage == "verify" and .outcome == "wrong-values")'
@@ -235,6 +236,7 @@ test_a_remedy_can_make_a_gpu_appear() {
 }
 
 test_what_the_kernel_logs_during_a_trial_is_no_evidence() {
+    [ "${OCLOC:-ocloc}" != no ] || skip "built without ocloc"
     machine
     card 03 56a0
     kernel_log "i915 0000:03:00.0: [drm] GuC firmware i915/dg2_guc_70.bin version 70.36.0"

@@ -19,6 +19,7 @@ class Handler(http.server.SimpleHTTPRequestHandler):
         if self.path.startswith("/redirect/"):
             self.send_response(302)
             self.send_header("Location", self.path.removeprefix("/redirect/") or self.path)
+            self.send_header("Content-Length", "0")
             self.end_headers()
         elif self.path == "/endless":
             self.send_response(200)
