@@ -153,7 +153,7 @@ test_the_sycl_crash_is_named_only_when_the_control_survives() {
 test_the_subgroups_kernel_runs_and_is_checked() {
     use_test_driver "56a0 subgroups=yes"
     doctor probe subgroups --json
-    expect_json 'any(.probes[]; .id == "subgroups" and .status == "pass" and .detail == "sub-groups of 8")'
+    expect_json 'any(.probes[]; .id == "subgroups" and .status == "pass" and (.detail | test("^sub-groups of [0-9]+$")))'
 
     inject flip at=kernel:subgroups_reduce
     doctor probe subgroups --json

@@ -98,10 +98,12 @@ static const struct {
 } states[] = {
     {"", "", "no-driver", "zeInit returned ZE_RESULT_ERROR_UNINITIALIZED (0x78000001)", 0},
     {"7d1d type=npu", "", "no-driver", "no Level Zero driver lists a GPU", 0},
-    {"56a0", "fail at=zeDeviceGet result=0x70001234", "failed",
-     "zeDeviceGet returned an unknown result (0x70001234)", 0},
-    {"56a0\n64a0", "lose at=zeDeviceGetProperties device=0", "ok",
-     "zeDeviceGetProperties returned ZE_RESULT_ERROR_DEVICE_LOST (0x70000001)", 1},
+    /* Newer loaders list the devices themselves, so the faults are in a call that they never make.
+     */
+    {"56a0", "fail at=zeDeviceGetComputeProperties result=0x70001234", "failed",
+     "zeDeviceGetComputeProperties returned an unknown result (0x70001234)", 0},
+    {"56a0\n64a0", "lose at=zeDeviceGetComputeProperties device=0", "ok",
+     "zeDeviceGetComputeProperties returned ZE_RESULT_ERROR_DEVICE_LOST (0x70000001)", 1},
 };
 
 START_TEST(says_why_a_gpu_is_not_listed)
