@@ -108,10 +108,13 @@ library() {
     [ $# -lt 3 ] || ln -sf "$2" "$MACHINE/root$LIBRARIES/$3"
 }
 
-# no_library PATTERN...: takes away libraries that the host has.
+# no_library PATTERN...: takes away libraries, the host's too.
 no_library() {
     local name
-    for name; do hide "$LIBRARIES/$name" "${LIBRARIES#/usr}/$name"; done
+    for name; do
+        hide "$LIBRARIES/$name" "${LIBRARIES#/usr}/$name"
+        find "$MACHINE/root/usr/lib" -name "$name" -delete
+    done
 }
 
 in_container() {
