@@ -43,14 +43,37 @@ struct operands {
     struct compute_buffer *device[OPERANDS];
 };
 
-static double host_sum(const struct operands *operands, enum layout layout, size_t cell)
+static double *host_sums(const struct operands *operands, enum layout layout)
 {
-    size_t row = cell / COLUMNS, column = cell % COLUMNS;
-    double sum = 0;
-    for (size_t k = 0; k < DEPTH; k++)
-        sum += (double)operands->host[A][layout == LAYOUT_TN ? k * ROWS + row : row * DEPTH + k] *
-               operands->host[B][layout == LAYOUT_NT ? column * DEPTH + k : k * COLUMNS + column];
-    return sum;
+    const float *a = operands->host[A], *b = operands->host[B];
+    double *sums = xcalloc(lengths[OUT], sizeof *sums);
+    for (size_t row = 0; row < ROWS; row++)
+        for (size_t column = 0; column < COLUMNS; column++)
+            for (size_t k = 0; k < DEPTH; k++)
+                sums[row * COLUMNS + column] +=
+                    (double)a[layout == LAYOUT_TN ? k * ROWS + row : row * DEPTH + k] *
+                    b[layout == LAYOUT_NT ? column * DEPTH + k : k * COLUMNS + column];
+    return sums;
+}
+
+static struct product product_for(const struct operands *operands, size_t index)
+{
+    return (struct product){
+        .shape = {cases[index].layout, ROWS, COLUMNS, DEPTH},
+        .a = operands->device[A],
+        .b = operands->device[B],
+        .out = operands->device[OUT],
+        .bias = operands->device[BIAS],
+        .extra = operands->device[EXTRA],
+        .epilogue = cases[index].epilogue,
+    };
+}
+
+static bool outputs_reset(struct rig *rig, const struct operands *operands)
+{
+    const struct compute_buffer *extra = operands->device[EXTRA];
+    return rig_poison(rig, operands->device[OUT]) &&
+           rig_write(rig, extra, operands->host[EXTRA], extra->size);
 }
 
 static bool results_check(struct rig *rig, const struct operands *operands,
@@ -79,27 +102,28 @@ static bool results_check(struct rig *rig, const struct operands *operands,
 static bool variant_check(struct matmul *matmul, const struct operands *operands, size_t variant)
 {
     struct rig *rig = matmul->rig;
-    struct compute_buffer *const *buffers = operands->device;
-    autofree double *sums = xcalloc(lengths[OUT], sizeof *sums);
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
-        struct product product = {{cases[i].layout, ROWS, COLUMNS, DEPTH},
-                                  buffers[A],
-                                  buffers[B],
-                                  buffers[OUT],
-                                  buffers[BIAS],
-                                  buffers[EXTRA],
-                                  cases[i].epilogue};
-        for (size_t cell = 0; cell < lengths[OUT]; cell++)
-            sums[cell] = host_sum(operands, cases[i].layout, cell);
+        struct product product = product_for(operands, i);
+        autofree double *sums = host_sums(operands, product.shape.layout);
         for (uint32_t slices = 1; slices <= 4; slices *= 4)
-            if (!rig_poison(rig, buffers[OUT]) ||
-                !rig_write(rig, buffers[EXTRA], operands->host[EXTRA], buffers[EXTRA]->size) ||
+            if (!outputs_reset(rig, operands) ||
                 !matmul_queue_as(matmul, &product, variant, slices) ||
                 !results_check(rig, operands, &product, sums))
                 return error_set(&rig->device->error, "case %zu in %u slices: %s", i, slices,
                                  rig->device->error.text);
     }
     return true;
+}
+
+/* Timing the candidates runs a product many times over, which must leave its result as it is. */
+static bool tuning_check(struct matmul *matmul, const struct operands *operands)
+{
+    struct rig *rig = matmul->rig;
+    struct product product = product_for(operands, 1);
+    autofree double *sums = host_sums(operands, product.shape.layout);
+    matmul->tuned = true;
+    return outputs_reset(rig, operands) && matmul_queue(matmul, &product) &&
+           results_check(rig, operands, &product, sums);
 }
 
 static bool operands_create(struct rig *rig, struct operands *operands)
@@ -137,6 +161,10 @@ static bool device_check(struct compute_device *device)
         }
         printf("%s: %s\n", matmul_variants[variant].file, verdict);
     }
+    if (!passed)
+        return false;
+    passed = tuning_check(&matmul, operands);
+    printf("the fastest of them: %s\n", passed ? "right" : device->error.text);
     return passed;
 }
 

@@ -10,7 +10,7 @@ VARIANTS=$BUILD_DIR/tests/bench/variants
 # check_variants BACKEND: neither PoCL nor the test driver has the sub-groups that one needs.
 check_variants() {
     "$VARIANTS" "$1" >out 2>err || fail "a variant is wrong"
-    [ "$(grep -c ': right$' out)" -ge 4 ] || fail "too few variants ran"
+    [ "$(grep -c ': right$' out)" -ge 5 ] || fail "too few variants ran"
 }
 
 test_variants_are_right_from_source() {
