@@ -213,7 +213,7 @@ static void each_text(struct redactor *redactor, cJSON *node,
 void report_redact(cJSON *report, const struct database *database, const struct identity *identity)
 {
     autofree char *home = identity->home ? xstrdup(identity->home) : NULL;
-    while (text_ends(home, "/"))
+    while (home && text_ends(home, "/"))
         home[strlen(home) - 1] = '\0';
     autojson *names = cJSON_CreateObject();
     autofree struct regex **rules = xcalloc(redaction_rule_count, sizeof(struct regex *));
