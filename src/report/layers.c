@@ -5,7 +5,7 @@
 #include "report/report.h"
 #include "util/text.h"
 
-/* A fact's value after `prefix`; `absent` if it is null or false. Either may be NULL. */
+/* A fact's value after `prefix`, if there is one; `absent` if it is null or "no-loader". */
 struct phrase {
     const char *fact, *prefix, *absent;
 };
@@ -29,11 +29,14 @@ static const struct layer_row {
      PHRASES({"device.render_node", "", NULL}, {"os.container", "container: ", NULL},
              {"os.sandbox", "sandbox: ", NULL})},
     {"runtime", "Compute runtime", "memory", NULL, false,
-     PHRASES({"runtime.version", "", "not installed"}, {"gmmlib.version", "gmmlib ", NULL})},
+     PHRASES({"runtime.version", "", NULL},
+             {"library.ze_intel_gpu.path", NULL, "no libze_intel_gpu"},
+             {"gmmlib.version", "gmmlib ", NULL})},
     {"compiler", "Compiler", "jit", NULL, false,
      PHRASES({"igc.version", "IGC ", "IGC not installed"})},
     {"loader", "Level Zero loader", "init", "level-zero", false,
-     PHRASES({"loader.version", "", "not installed"})},
+     PHRASES({"loader.version", "", NULL}, {"level_zero.state", NULL, "not installed"},
+             {"opencl.state", NULL, "libOpenCL not installed"})},
     {"sycl", "SYCL", "torch", NULL, false,
      PHRASES({"python.package.intel-sycl-rt", "intel-sycl-rt ", NULL},
              {"oneapi.version", "oneAPI ", NULL})},
@@ -46,11 +49,12 @@ static const struct layer_row {
 static void add_phrase(struct buffer *detail, const struct phrase *phrase, const cJSON *owner)
 {
     const cJSON *value = fact_value(owner, phrase->fact);
-    if (!value || (cJSON_IsNull(value) && !phrase->absent))
+    bool absent = cJSON_IsNull(value) || json_holds(value, "no-loader");
+    if (!value || !(absent ? phrase->absent : phrase->prefix))
         return;
     autofree char *shown = json_display(value);
     autofree char *text =
-        cJSON_IsNull(value) ? xstrdup(phrase->absent) : xasprintf("%s%s", phrase->prefix, shown);
+        absent ? xstrdup(phrase->absent) : xasprintf("%s%s", phrase->prefix, shown);
     if (!text_has(detail->data, text))
         buffer_join(detail, ", ", text);
 }

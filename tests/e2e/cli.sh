@@ -72,6 +72,8 @@ test_a_cpu_that_is_not_there_is_a_finding() {
     doctor --device cpu --json
     expect_status 1
     expect_first_finding no-cpu-device
+    doctor list
+    expect_text "not installed, libOpenCL not installed"
 }
 
 test_json_is_alone_on_stdout_and_the_same_in_the_file() {
