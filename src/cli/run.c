@@ -123,8 +123,10 @@ bool run_read_logs(struct run *run, const char *const *paths, size_t count)
 
 void run_match(struct run *run)
 {
-    if (run->session && session_timed_out(run->session))
+    if (run->session && session_timed_out(run->session)) {
         json_set_bool(json_object(run->report, "run"), "timed_out", true);
+        fact_set_bool(run->report, "run.timed_out", true, "the deadline");
+    }
     report_match(run->database, run->report);
 }
 

@@ -114,6 +114,10 @@ static bool candidate_explains(const struct candidate *candidate, const cJSON *r
     if (!candidate->issue || !finding_firm(finding) || json_is(finding, "severity", "note") ||
         !finding_concerns(finding, json_text(result, "device")))
         return false;
+    /* A driver with no GPU to drive should say so, not die. */
+    if (text_is(probe, "init") && !json_text(result, "device") &&
+        json_is(finding, "layer", "hardware"))
+        return false;
     /* An error in one layer accounts for failures in it and above it. */
     bool below = text_is(probe, "torch") || text_index(json_text(finding, "layer"), layer_names) <
                                                 text_index("sycl", layer_names);

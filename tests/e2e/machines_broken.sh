@@ -233,6 +233,7 @@ test_driver_needs_a_library_that_is_gone() {
     card 03 56a0
     $CC -shared -o libgone.so -x c /dev/null
     $CC -shared -o driver.so -x c /dev/null -L. -Wl,--no-as-needed -lgone
+    compiler
     library driver.so libze_intel_gpu.so.1.6.35096 libze_intel_gpu.so.1
     broken_by l0-gpu-driver-unloadable
     expect_json '.findings[0].cause | contains("libgone.so")'

@@ -98,6 +98,7 @@ test_a_driver_that_dies_or_hangs_while_it_is_loaded() {
     doctor check --backend level-zero --json
     expect_status 1
     expect_result init '.signal == "SIGABRT" and .stderr == "no constructor\n" and .last_call'
+    expect_first_finding unexplained-failure
     expect_json '.facts["level_zero.state"].value == "crashed" and
         any(.messages[]; .source == "driver" and .text == "no constructor")'
 
@@ -111,6 +112,8 @@ test_a_driver_that_dies_or_hangs_while_it_is_loaded() {
     expect_status 1
     expect_result init '.status == "timeout"'
     expect_json '.facts["level_zero.state"].value == "hung"'
+    doctor check --backend level-zero --timeout 1 --json # so nobody knows whether there is a GPU
+    expect_status 3
 }
 
 # with_destructor STATEMENT: the test driver runs that as its process exits.

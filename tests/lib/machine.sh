@@ -250,9 +250,13 @@ runtime() {
     [ $# -gt 0 ] || export TEST_DRIVER_DEVICES=
     unset ZE_ENABLE_ALT_DRIVERS
     library "$DRIVER_DIR/driver.so" "libze_intel_gpu.so.1.6.$build" libze_intel_gpu.so.1
-    # A runtime comes with its compiler, which a host without Intel's packages cannot lend.
-    [ -e "$LIBRARIES/libigc.so.1" ] || library "$DRIVER_DIR/hide.so" libigc.so.1.0.1 libigc.so.1
+    compiler
     package libze-intel-gpu1 "$release-1" "$LIBRARIES/libze_intel_gpu.so.1.6.$build"
+}
+
+# compiler: an IGC, where the host has none to lend.
+compiler() {
+    [ -e "$LIBRARIES/libigc.so.1" ] || library "$DRIVER_DIR/hide.so" libigc.so.1.0.1 libigc.so.1
 }
 
 # arc_machine: a sound machine with one Arc A770, for a test to break.

@@ -47,9 +47,12 @@ try_fault() {
     if [ "$action" = fail ] && failure_is_harmless "$call" "$visit"; then
         expect_json '.verdict == "healthy"'
     else
+        # Newer loaders list the devices themselves, inside zeInit.
+        local named=$call
+        [[ $call != ze@(Driver|Device)Get?(Properties) ]] || named+="|zeInit"
         expect_json ".verdict != \"healthy\" and (.findings | length > 0) and
             ([.probes[] | .last_call, .detail] + [.facts[\"level_zero.error\"].value] |
-             any(. // \"\" | contains(\"$call\")))"
+             any(. // \"\" | test(\"$named\")))"
         [ -z "${SWEEP_DECISIVE:-}" ] || expect_status 1
     fi
 }
