@@ -101,6 +101,37 @@ test_context_reorders_the_candidates() {
     expect_first_finding device-selector-hides-gpu
 }
 
+test_out_of_resources_is_not_blamed_on_memory_beside_another_explanation() {
+    local error='UR backend returns:40 (UR_RESULT_ERROR_OUT_OF_RESOURCES)'
+    explain "$error"
+    expect_firm_cause device-memory-exhausted
+    explain 'Training on 2x Intel Arc Pro B50' "$error"
+    expect_nothing_firm
+    expect_first_finding multi-gpu-host-ram-mirror
+    explain 'xe 0000:04:00.0: [drm] GT0: Engine reset: engine_class=ccs, logical_mask: 0x1' "$error"
+    expect_nothing_firm
+    explain 'Fence expiration time out i915-0000:00:02.0:python[812]:2c!' "$error"
+    expect_firm_cause i915-hangcheck-long-kernel
+}
+
+test_a_hint_decides_why_no_gpu_is_listed() {
+    local error='Number of platforms 0'
+    explain "$error" 'clinfo only finds it with sudo'
+    expect_first_finding render-node-permission
+    explain "$error" 'This is in a docker container, under WSL.'
+    expect_first_finding wsl-container-missing-dxg
+    explain '$ clinfo' "$error" "ls: cannot access '/dev/dri': No such file or directory"
+    expect_first_finding kernel-too-old-for-gpu
+    explain '$ docker run image clinfo' "$error" "ls: cannot access '/dev/dri': No such file or directory"
+    expect_first_finding container-no-dev-dri
+}
+
+test_an_opencl_build_without_memory_points_at_the_compiler() {
+    explain "$ARC" 'clBuildProgram: CL_OUT_OF_HOST_MEMORY'
+    expect_first_finding igc-not-loadable
+    expect_nothing_firm
+}
+
 test_a_vendor_neutral_error_is_firm_only_beside_an_intel_gpu() {
     local error='AssertionError: Torch not compiled with CUDA enabled'
     explain "$error"
