@@ -58,9 +58,9 @@ const struct rule stack_rules[] = {
      "\\bMPS (?:backend|device|framework|Tensor)|kIOGPUCommandBuffer|MPSNDArray|MPSGraph",
      WEIGHT_LISTED, "sign.other_failure", "mac", NULL},
     {"GeForce|NVIDIA-SMI|CUDA available|CUDA devices|NVIDIA RTX|NVIDIA A|NVIDIA H|NVIDIA L|Tesla "
-     "|cuda:0",
+     "|cuda:0|RTX 2|RTX 3|RTX 4|RTX 5|GTX 1",
      "GeForce|NVIDIA-SMI \\d|Is CUDA available\\W+True|found [1-9] CUDA devices"
-     "|NVIDIA (?:RTX|[AHL]\\d)|Tesla [A-Z]\\d|Device: cuda:0",
+     "|NVIDIA (?:RTX|[AHL]\\d)|Tesla [A-Z]\\d|Device: cuda:0|\\b[RG]TX [1-5]\\d{3}",
      WEIGHT_LISTED, "sign.other_machine", "cuda", NULL},
     {"Radeon RX|Radeon Pro|AMD Instinct|+rocm|/opt/rocm|ROCm devices|ZLUDA",
      "Radeon (?:RX|P[Rr][Oo])|AMD Instinct|\\d\\+rocm|/opt/rocm|found [1-9] ROCm devices|ZLUDA",
