@@ -36,11 +36,11 @@ const struct rule stack_rules[] = {
      "|XPU out of memory|(?:No|the) XPU device|XPU device count|compiled with XPU|Error \\[ZE\\]"
      "|GPU HANG: ecode",
      WEIGHT_LISTED, "sign.intel_failure", "true", NULL},
-    {"CUDA error|CUDA backend failed|SELECTOR=cuda:",
-     "SELECTOR=cuda:[^;]*$|\\b(?:UR|PI) CUDA ERROR|\\bcuda backend failed",
+    {"CUDA error|CUDA backend failed|SELECTOR=cuda:|SELECTOR=ext_oneapi_cuda:",
+     "SELECTOR=(?:ext_oneapi_)?cuda:[^;]*$|\\b(?:UR|PI) CUDA ERROR|\\bcuda backend failed",
      WEIGHT_LISTED, "sign.other_adapter", "cuda", NULL},
-    {"HIP error|HIP backend failed|SELECTOR=hip:",
-     "SELECTOR=hip:[^;]*$|\\b(?:UR|PI) HIP ERROR|\\bhip backend failed",
+    {"HIP error|HIP backend failed|SELECTOR=hip:|SELECTOR=ext_oneapi_hip:",
+     "SELECTOR=(?:ext_oneapi_)?hip:[^;]*$|\\b(?:UR|PI) HIP ERROR|\\bhip backend failed",
      WEIGHT_LISTED, "sign.other_adapter", "rocm", NULL},
     {"CUDA error|CUDA out of|CUDA_ERROR_|cudaError|cuDNN error|CUDNN_STATUS_|CUBLAS_STATUS_"
      "|NCCL error|NVRM: Xid|Error [CUDA]|cudaMalloc failed|CUDA failure",
@@ -58,9 +58,10 @@ const struct rule stack_rules[] = {
      "\\bMPS (?:backend|device|framework|Tensor)|kIOGPUCommandBuffer|MPSNDArray|MPSGraph",
      WEIGHT_LISTED, "sign.other_failure", "mac", NULL},
     {"GeForce|NVIDIA-SMI|CUDA available|CUDA devices|NVIDIA RTX|NVIDIA A|NVIDIA H|NVIDIA L|Tesla "
-     "|cuda:0|RTX 2|RTX 3|RTX 4|RTX 5|GTX 1",
+     "|cuda:0|RTX 2|RTX 3|RTX 4|RTX 5|GTX 1|Quadro ",
      "GeForce|NVIDIA-SMI \\d|Is CUDA available\\W+True|found [1-9] CUDA devices"
-     "|NVIDIA (?:RTX|[AHL]\\d)|Tesla [A-Z]\\d|Device: cuda:0|\\b[RG]TX [1-5]\\d{3}",
+     "|NVIDIA (?:RTX|[AHL]\\d)|Tesla [A-Z]\\d|Device: cuda:0|\\b[RG]TX [1-5]\\d{3}"
+     "|\\bQuadro [A-Z]",
      WEIGHT_LISTED, "sign.other_machine", "cuda", NULL},
     {"Radeon RX|Radeon Pro|AMD Instinct|+rocm|/opt/rocm|ROCm devices|ZLUDA",
      "Radeon (?:RX|P[Rr][Oo])|AMD Instinct|\\d\\+rocm|/opt/rocm|found [1-9] ROCm devices|ZLUDA",
