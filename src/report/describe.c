@@ -79,9 +79,9 @@ char *describe_evidence(const cJSON *item)
 char *describe_device(const cJSON *device)
 {
     autobuffer known = {0}, out = {0};
-    json_each(member, device)
-        if (text_among(member->string, "pci_id", "platform") && cJSON_IsString(member))
-            buffer_join(&known, ", ", member->valuestring);
+    for (const char *const *key = TEXT_LIST("pci_id", "platform"); *key; key++)
+        if (json_text(device, *key))
+            buffer_join(&known, ", ", json_text(device, *key));
     const char *codename = fact_text(device, "device.codename");
     buffer_add(&out, json_text_or(device, "name", codename ? codename : "unnamed device"));
     add_if_given(&out, " [", known.data, "]");

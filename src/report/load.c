@@ -4,6 +4,7 @@
 
 #include "report/report.h"
 #include "util/file.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 enum {
@@ -91,9 +92,22 @@ static void restore_device_facts(cJSON *device)
     }
 }
 
+/* Copied from a bug thread, a report is often still in its code fence. Positions are kept. */
+static void blank_code_fence(struct buffer *text)
+{
+    autoregex *fence = regex_builtin("\\A(?:\\xef\\xbb\\xbf)?\\s*+\\K```\\w*+|```(?=\\s*+\\z)");
+    for (size_t start, end = 0;
+         regex_search(fence, text->data, text->length, end) && regex_span(fence, 0, &start, &end);)
+        memset(text->data + start, ' ', end - start);
+}
+
 cJSON *report_parse(const char *bytes, size_t length, const char *name, struct error *error)
 {
-    autojson *report = json_parse(bytes, length, name, error);
+    autobuffer text = {0};
+    if (!json_decode_file(bytes, length, name, &text, error))
+        return NULL;
+    blank_code_fence(&text);
+    autojson *report = json_parse(text.data, text.length, name, error);
     if (!report || !report_sound(report, name, error))
         return NULL;
     make_utf8_valid(report);

@@ -40,9 +40,12 @@ test_show_keeps_a_trial_and_exits_by_the_verdict() {
     expect_status 1
 }
 
-test_a_report_saved_on_windows_reads_the_same() {
+test_a_report_saved_on_windows_or_from_a_thread_reads_the_same() {
     doctor show "$STORED"
     mv out expected
+    { echo '```json' && jq --sort-keys '.devices[0] |= ({platform} + .)' "$STORED" && echo '```'; } >fenced.json
+    doctor show fenced.json
+    cmp expected out
     for encoding in UTF-8 UTF-16LE UTF-16BE; do
         { printf '\xef\xbb\xbf' && sed 's/$/\r/' "$STORED"; } | iconv -t "$encoding" >saved.json
         doctor show saved.json
