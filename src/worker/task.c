@@ -4,6 +4,7 @@
 #include <math.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "report/report.h"
@@ -107,9 +108,19 @@ static cJSON *ending_not_started(const struct task *task, int cause)
     return ending;
 }
 
+/* Without a limit of the user's, a failed allocation may be the driver's own runaway. */
+static bool allocation_hit_limit(const char *printed)
+{
+    struct rlimit space;
+    return getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY &&
+           (text_has(printed, "std::bad_alloc") || text_has(printed, "LLVM ERROR: out of memory"));
+}
+
 static bool memory_ran_out(const struct session *session, const struct task *task)
 {
     int status = task->child->end.wait_status;
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT)
+        return allocation_hit_limit(buffer_text(&task->child->printed));
     if (WIFSIGNALED(status))
         return WTERMSIG(status) == SIGKILL && oom_kill_count() > session->oom_kills;
     return WEXITSTATUS(status) == EXIT_INCONCLUSIVE &&

@@ -116,6 +116,19 @@ test_a_driver_that_dies_or_hangs_while_it_is_loaded() {
     expect_status 3
 }
 
+test_running_into_a_memory_limit_blames_nothing() {
+    use_test_driver
+    inject abort at=zeModuleCreate "text=what():  std::bad_alloc"
+    wrapper=(prlimit --as=$((1 << 47))) # a limit, but one that even the sanitizers fit in
+    doctor probe jit --json
+    expect_status 3
+    expect_result jit '.status == "skipped" and (.detail | startswith("memory ran out"))'
+    [ "$(ulimit -v)" = unlimited ] || return 0
+    wrapper=()
+    doctor probe jit --json
+    expect_status 1
+}
+
 # with_destructor STATEMENT: the test driver runs that as its process exits.
 with_destructor() {
     printf '#include <%s.h>\n' stdlib unistd >exiting.c
