@@ -3,7 +3,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "log/log.h"
 #include "util/regex.h"
 #include "util/text.h"
 
@@ -109,12 +108,4 @@ char *code_decoder_describe(struct code_decoder *decoder, const char *text)
         }
     }
     return description.length ? buffer_steal(&description) : NULL;
-}
-
-char *log_decode_codes(const struct database *database, const char *text)
-{
-    struct code_decoder *decoder = code_decoder_new(database);
-    char *description = code_decoder_describe(decoder, text);
-    code_decoder_free(decoder);
-    return description;
 }

@@ -15,6 +15,3 @@ bool log_read_fd(struct log_reader *reader, int fd, const char *name, struct err
 void log_read_text(struct log_reader *reader, const char *text, size_t length, const char *name);
 /* Records what follows from all the text read. */
 void log_finish(struct log_reader *reader);
-
-/* Names the numeric error codes and exit statuses in `text`, in words; NULL if it has none. */
-char *log_decode_codes(const struct database *database, const char *text);

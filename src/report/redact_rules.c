@@ -24,6 +24,7 @@ const struct redaction_rule redaction_rules[] = {
      "key)"
      "(?<!unexpected token)" ASSIGNED "(" VALUE ")",
      "<token>", RULE_HIDES},
+    {"\\b[A-Z0-9_]*_(?:KEY|PAT|PASS|AUTH)=[\"']?(" VALUE ")", "<token>", RULE_HIDES},
     {"(?i)--(?:[a-z]+-)?(?:token|password|api-key|secret) +(" VALUE ")", "<token>", RULE_HIDES},
 
     /* Identifiers of hardware. */
@@ -57,9 +58,11 @@ const struct redaction_rule redaction_rules[] = {
      ") (?:kernel|[\\w.@-]+\\[\\d+\\]):",
      "<host>", RULE_HIDES_NAME},
     {"\\bLinux (?!version|kernel)(" HOST ") \\d+\\.\\d+\\.\\d+\\S* #", "<host>", RULE_HIDES_NAME},
-    {"(?i)\\b(?:host(?:[ _]?name)?|node[ _]?name|computername|(?:machine|runner) "
-     "name|master_addr)" ASSIGNED "(" HOST ")(?! [a-z])",
+    {"(?i)\\b(?:host(?:[ _]?name)?|node[ _]?name|computername|(?:machine|runner) name|master_addr)"
+     "(?!:\\s*\\w+ [a-z])" /* "host: no such file" is a sentence */
+     ASSIGNED "(" HOST ")",
      "<host>", RULE_HIDES_NAME},
+    {"\\b(ip(?:-\\d{1,3}){4})\\b", "<host>", RULE_HIDES},
     {"\\[(" HOST "):\\d{3,}(?::\\d+)*\\]", "<host>", RULE_HIDES_IF_NOVEL},
     {"(?<![\\w./"
      "-])([A-Za-z][\\w-]*+(?:\\.[\\w-]++)*\\.(?:internal|local|lan|corp|intranet|localdomain))(?!["

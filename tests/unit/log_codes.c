@@ -2,6 +2,7 @@
 #include <level_zero/ze_api.h>
 #include <signal.h>
 
+#include "log/codes.h"
 #include "log/log.h"
 #include "tests/lib/log.h"
 #include "tests/lib/unit.h"
@@ -83,7 +84,9 @@ START_TEST(codes_are_named_where_the_context_says_whose)
 {
     autodatabase *database = log_test_database();
     const char *text = decodings[_i][0];
-    autofree char *decoded = log_decode_codes(database, text);
+    struct code_decoder *decoder = code_decoder_new(database);
+    autofree char *decoded = code_decoder_describe(decoder, text);
+    code_decoder_free(decoder);
     ck_assert_pstr_eq(decoded, decodings[_i][1]);
     /* The reader decodes only lines that hold one of its cues. */
     autojson *report = log_test_read(text, strlen(text));

@@ -25,6 +25,8 @@ static const char *const cases[][2] = {
      "Dec 25 10:00:01 <host> kernel: xe 0000:03:00.0: x"},
     {"Linux box12 6.8.0-41-generic #41 SMP", "Linux <host> 6.8.0-41-generic #41 SMP"},
     {"[box12:31337] *** Process received signal", "[<host>:31337] *** Process received signal"},
+    {"host=gpu-node-7 rank 0 on ip-10-0-3-77", "host=<host> rank 0 on <host>"},
+    {"MY_KEY=xyzzy run", "MY_KEY=<token> run"},
     {"hostname: box12", "hostname: <host>"},
     {"https://me:pw@mirror.example.org/simple?sig=abc",
      "https://<credentials>@<host>/simple?<query>"},
@@ -52,6 +54,7 @@ static const char *const kept[] = {
     "see https://github.com/intel/compute-runtime/issues",
     "/usr/lib/x86_64-linux-gnu/libze_loader.so.1 at 127.0.0.1",
     "lspci -vv -d 8086::0300",
+    "cannot resolve host: no such name",
     "max_tokens=512, host memory: 16 GiB",
 };
 
