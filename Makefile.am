@@ -15,7 +15,7 @@ nodist_libdoctor_a_SOURCES = generated/embedded.c
 
 # Files compiled into the program; embedded_find() knows each by its base name.
 EMBEDDED =
-EXTRA_DIST = COPYING README.md .clang-format .clang-tidy action.yml benchmarks build-aux/archive \
+EXTRA_DIST = COPYING README.md .clang-format .clang-tidy action.yml build-aux/archive \
 	build-aux/bundle build-aux/embed debian docs scripts
 CLEANFILES = $(EXTRA_PROGRAMS)
 check_PROGRAMS =
@@ -60,12 +60,13 @@ archive: $(xpu_doctor_OBJECTS) libdoctor.a
 		-Wl,-Bstatic -ldrm -lelf -lzstd -lz -lpcre2-8 -Wl,-Bdynamic -lcjson -lpci $(LIBS) && \
 	$(SHELL) $(srcdir)/build-aux/archive $(archive_name) generated/relocatable $(srcdir)
 
-# Every executable in benchmarks/, or those named by ONLY="startup matching".
+# All of them, or those named by ONLY="startup matching".
+benchmark_names = startup explain matching inspect matmul training
+EXTRA_DIST += $(addprefix benchmarks/,$(benchmark_names))
 .PHONY: bench
 bench: all
-	@for name in $(or $(ONLY),$$(ls $(srcdir)/benchmarks)); do \
-		script=$(abs_srcdir)/benchmarks/$$name; \
-		if test -f $$script && test -x $$script; then echo "== $$name" && $$script $(abs_builddir) || exit; fi; \
+	@for name in $(or $(ONLY),$(benchmark_names)); do \
+		echo "== $$name" && $(abs_srcdir)/benchmarks/$$name $(abs_builddir) || exit; \
 	done
 
 clean-local:

@@ -11,7 +11,7 @@ libdoctor_a_SOURCES += \
 	probes/bench/trainer.c probes/bench/trainer.h
 
 check_PROGRAMS += benchmarks/matmul_clblast tests/bench/variants
-EXTRA_DIST += benchmarks/matmul benchmarks/training benchmarks/training_torch.py
+EXTRA_DIST += benchmarks/training_torch.py
 
 UNIT_TESTS += tests/unit/bench.check
 tests_unit_bench_check_SOURCES = tests/unit/bench.c

@@ -30,4 +30,3 @@ tests_unit_log_facts_check_LDADD = $(UNIT_LDADD)
 tests_unit_log_codes_check_SOURCES = tests/unit/log_codes.c $(log_test_helpers)
 tests_unit_log_codes_check_LDADD = $(UNIT_LDADD)
 E2E_TESTS += tests/e2e/logs.sh
-EXTRA_DIST += benchmarks/explain
