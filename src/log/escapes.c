@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "log/html.h"
 #include "log/lines.h"
 #include "util/json.h"
 #include "util/text.h"
@@ -51,6 +52,9 @@ static bool string_has_escapes(const char *bytes, size_t available)
     for (size_t at = 1; at < available && at < LINE_CONTEXT / 2; at++) {
         if (bytes[at] == bytes[0] || bytes[at] == '\n')
             return has_escape;
+        char entity = 0;
+        if (bytes[at] == '&' && html_entity_read(bytes + at, available - at, &entity))
+            has_escape |= entity == '\n';
         if (bytes[at] != '\\')
             continue;
         size_t length = escape_length(bytes + at, available - at);

@@ -13,6 +13,8 @@
 #include "log/terminal.h"
 #include "util/text.h"
 
+#define BOX_SIDE "\u2502"
+
 enum {
     LINE_CAPACITY = LINE_PIECE + 2 * LINE_CONTEXT,
 };
@@ -76,6 +78,13 @@ static void line_end(struct line_splitter *splitter, enum line_kind kind)
         splitter->length -= strlen("^M");
     if (bytes_end_with(splitter->text, splitter->length, "<br>"))
         splitter->length -= strlen("<br>");
+    /* The right side of a box, as k9s and rich draw one; the left is a prefix. */
+    if (bytes_end_with(splitter->text, splitter->length, BOX_SIDE) &&
+        bytes_start_with(splitter->text, splitter->length, BOX_SIDE " ")) {
+        splitter->length -= strlen(BOX_SIDE);
+        while (splitter->text[splitter->length - 1] == ' ')
+            splitter->length--;
+    }
     line_deliver(splitter, splitter->length, kind);
     splitter->position +=
         kind == LINE_PLAIN || (kind == LINE_OVERWRITTEN && !splitter->has_line_feeds);
@@ -136,7 +145,10 @@ static size_t take_entity(struct line_splitter *splitter, const char *bytes, siz
 {
     char plain = '&';
     size_t length = html_entity_read(bytes, available, &plain);
-    line_add(splitter, &plain, 1);
+    if (plain == '\n')
+        line_end_in_string(splitter, LINE_PLAIN);
+    else if (plain != '\r')
+        line_add(splitter, &plain, 1);
     return length ? length : 1;
 }
 

@@ -5,36 +5,48 @@
 #include "util/regex.h"
 #include "util/text.h"
 
-#define CLOCK "\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?(?:Z|[+-]\\d\\d:?\\d\\d)?"
-#define DATE "(?:\\d{4}[-/:]\\d\\d[-/:]\\d\\d|(?:[A-Z][a-z]{2} )?[A-Z][a-z]{2} +\\d\\d?)"
+#define SECONDS "\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+|-\\d{6})?"
+#define ZONE "(?:Z|[+-]\\d\\d:?\\d\\d)"
+#define CLOCK SECONDS "(?:" ZONE "| [AP]M)?"
+#define DATE                                                     \
+    "(?:\\d{4}[-/:]\\d\\d[-/:]\\d\\d|\\d\\d?/\\d\\d?/\\d{2,4},?" \
+    "|(?:[A-Z][a-z]{2} )?[A-Z][a-z]{2} +\\d\\d?)"
 #define TIMESTAMP "(?:" DATE "[T _-])?" CLOCK
 /* The month is in the reader's language; then journalctl's other short formats. */
 #define JOURNAL_TIME                                                                   \
     "(?:" TIMESTAMP "|\\S{3,12} +\\d\\d? " CLOCK "|\\w+ " TIMESTAMP " [A-Z+\\d-]{3,5}" \
     "|\\[ *\\d+\\.\\d{6}\\]|\\d{10}\\.\\d{6})"
+#define CRATE "[a-z][\\w-]*+[@ ]\\d+\\.\\d+\\.\\d+"
 
+/* clang-format off */
 static const char prefix_pattern[] =
     "^(?:[ \\t]+"
     "|>+|```(?:[a-z]*$)?"                                             /* Markdown */
+    "|(?:\\d{1,7} +)?\u2502"                                          /* a box, Julia, bat */
     "|" JOURNAL_TIME " [\\w.-]+ (?:kernel|[\\w.@-]+\\[\\d+\\]):(?= )" /* journalctl, syslog */
+    "|[A-Z][a-z]{2} +\\d\\d? " CLOCK " [\\w.-]+ [a-z][\\w.@-]*:(?= )" /* a unit with no pid */
     "|" TIMESTAMP " [\\da-f]{2}[OE][ +]"                              /* GitLab */
     "|" TIMESTAMP "(?: std(?:out|err) [FP])?(?: [|-])?(?= |$)"        /* CI, Kubernetes */
+    "|" DATE " " SECONDS "\\+\\d\\d:\\d\\d"                           /* TrueNAS adds no space */
     "|\\[pod/[\\w./-]+\\]"                                            /* kubectl logs --prefix */
     "|\\[" TIMESTAMP "(?: \\d{4})?\\]:?"                              /* Jenkins, dmesg -T */
     "|(?:<\\d>)?\\[ *\\d+\\.\\d{3,6}\\](?:\\[ *[TC]\\d+\\])?"         /* dmesg */
     "|kernel:(?= (?!\\d\\.))|kern +:\\w+ *:"                          /* dmesg -x */
     "|\\[(?i:rank ?|default)\\d+\\]:?|\\[\\d+,\\d+\\]<std\\w+>:"      /* torchrun, MPI */
     "|(?:x\\d+c\\d\\w+[\\w.]* )?\\d{1,5}:(?= |$)"                     /* Cray's mpiexec, srun */
-    "|\\[\\d{1,5}\\](?= |$)(?! _\\w*DeviceProp)"                     /* Intel MPI; no GPU's index */
-    "|\\([\\w:]+(?: \\w+)? pid=\\d+(?:, ip=[\\d.]+)?\\)"             /* Ray, vLLM */
-    "|[a-z][\\w.-]*+ +\\|(?= )"                                      /* docker compose */
-    "|#\\d+ \\d+\\.\\d+(?= )"                                        /* docker build */
-    "|\\d+\\.\\d\\d\\.\\d{3}\\.\\d{3} [DIWE](?= )|# \\|"             /* llama.cpp, lit */
-    "|\\d{1,7}\\t|[\\w./-]++(?<=\\.log|\\.txt|\\.out|\\.err):\\d++:" /* cat -n, grep -Hn */
-    "|\\[Step \\d+/\\d+\\]"                                          /* TeamCity */
+    "|\\[\\d{1,5}\\](?= |$)(?! _\\w*DeviceProp)"                      /* Intel MPI; no GPU's index */
+    "|\\([\\w:]+(?: \\w+)? pid=\\d+(?:, ip=[\\d.]+)?\\)"              /* Ray, vLLM */
+    "|(?:[a-z][\\w.-]*+|\\w[\\w.-]*+(?<=[-_]\\d)) +\\|(?= )"          /* docker compose */
+    "|#\\d+ \\d+\\.\\d+(?= )"                                         /* docker build */
+    "|\\d+\\.\\d\\d\\.\\d{3}\\.\\d{3} [DIWE](?= )|# \\|"              /* llama.cpp, lit */
+    "|\\d{1,7}\\t|[\\w./-]++(?<=\\.log|\\.txt|\\.out|\\.err):\\d++:"  /* cat -n, grep -Hn */
+    "|\\[Step \\d+/\\d+\\]|\\d{1,3}>(?!>)"                            /* TeamCity, MSBuild */
+    "|cargo:warning=|warning: " CRATE ":|\\[" CRATE "\\]"             /* a Rust build script */
+    "|\\[std(?:out|err)\\]:?|npm (?:error|ERR!)(?= )"
     "|\\d+%\\|[^|]*\\| \\d+/\\d+ \\[[\\d:]+<[^]]*\\]" /* a tqdm bar that did not end its line */
     "|##\\[(?:error|warning)\\]"                      /* GitHub Actions */
-    "){1,16}+";
+    ")++";
+/* clang-format on */
 
 /* Each choice starts after a number's first digit, so that the search skips all other text. */
 static const char varying_pattern[] =
@@ -58,8 +70,12 @@ static const char repeats_pattern[] = "^" REPEATS_CUE "([1-9]\\d{0,8}) times: \\
 static const char label_pattern[] =
     "^ ?(?:" LEVEL " \\d\\d-\\d\\d " CLOCK " \\[?[\\w./]+:\\d+\\]"               /* vLLM */
     "|(?:[\\w.]+ - )?" LEVEL " -(?: [\\w.]+ -)?(?= )|" LEVEL ":[\\w.]+:(?! )" /* Python's logging */
-    "|\\[ ?(?i:" LEVEL ") ?\\]:?"
-    "|(?:\u2502|#>|[a-z][\\w.+-]*+>)(?= )"                                     /* Julia, knitr, Nix */
+    "|" LEVEL " *\\| [\\w.<>:]+ -"                                            /* loguru */
+    "|" LEVEL "(?=   )|\\[ ?(?i:" LEVEL ") ?\\]:?"                            /* rich */
+    "|[IWEF]\\d{4} " CLOCK " +\\d+ [\\w./-]+:\\d+\\]"                         /* glog, torchrun */
+    "|[\\w.@-]+\\[\\d+\\]:(?= )|std(?:out|err):(?= )"                         /* a unit, a stream */
+    "|(?!lib|intel)[a-z][a-z-]{2,}\\d\\d[\\w.-]*:(?= )"                       /* pdsh's host */
+    "|(?:#>|[a-z][\\w.+-]*+>)(?= )"                                           /* knitr, Nix */
     "|E(?=   )"                                                               /* pytest */
     ")?[ \\t]*";
 /* clang-format on */

@@ -10,9 +10,10 @@ enum {
     LONGEST_SEQUENCE = 40
 };
 
-/* What stands for the escape character after a trip through less, syslog, JSON or a browser. */
+/* What stands for the escape character after a trip through less, syslog, JSON, XML or a browser.
+ */
 static const char *const escape_spellings[] = {"^[",      "#033",   "\\033",  "\\x1b", "\\e",
-                                               "\\u001b", "\u241b", "\u2190", "ESC"};
+                                               "\\u001b", "\u241b", "\u2190", "ESC",   "#x1B"};
 
 size_t control_sequence_length(const char *bytes, size_t available)
 {
