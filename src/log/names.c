@@ -59,9 +59,8 @@ static struct model *model_find(const struct name_table *table, const char *key)
     return NULL;
 }
 
-static void model_add(struct name_table *table, const cJSON *device)
+static void model_add(struct name_table *table, const cJSON *device, const char *name)
 {
-    const char *name = json_text(device, "name");
     if (!name || !regex_matches(table->model_regex, name))
         return;
     autofree char *key = model_key(table->model_regex);
@@ -81,7 +80,10 @@ struct name_table *name_table_new(const struct database *database)
     table->database = database;
     table->model_regex = regex_builtin(model_pattern);
     json_each(device, database_table(database, "devices"))
-        model_add(table, device);
+        model_add(table, device, json_text(device, "name"));
+    /* lspci may give a model number to a GPU that its driver leaves without one. */
+    json_each(device, database_table(database, "devices"))
+        model_add(table, device, json_text(device, "lspci_name"));
     json_each(row, database_table(database, "device-names")) {
         struct alias alias = {row, NULL, variants_named(database, json_get(row, "variants"))};
         if (json_text(row, "regex") && !variants_empty(alias.variants))

@@ -123,6 +123,11 @@ test_a_family_s_name_rules_out_other_platforms() {
     done
 }
 
+test_a_model_allows_the_platform_that_lspci_gives_it() {
+    explain '00:02.0 VGA compatible controller: Intel Corporation Comet Lake-U GT2 [UHD Graphics 620]'
+    expect_json '.devices[0].facts["device.platform"].one_of | any(. == "cml")'
+}
+
 test_an_old_gpu_is_not_first_blamed_on_an_old_runtime() {
     local name
     for name in 'TigerLake-LP GT2 [Iris Xe Graphics]' 'Iris Plus Graphics G1 (Ice Lake)'; do
