@@ -72,7 +72,7 @@ static const char label_pattern[] =
     "|(?:[\\w.]+ - )?" LEVEL " -(?: [\\w.]+ -)?(?= )|" LEVEL ":[\\w.]+:(?! )" /* Python's logging */
     "|" LEVEL " *\\| [\\w.<>:]+ -"                                            /* loguru */
     "|" LEVEL "(?=   )|\\[ ?(?i:" LEVEL ") ?\\]:?"                            /* rich */
-    "|[IWEF]\\d{4} " CLOCK " +\\d+ [\\w./-]+:\\d+\\]"                         /* glog, torchrun */
+    "|[IWEF]\\d{4} " CLOCK " +\\d+ \\S+:\\d+\\]"                               /* glog, torchrun */
     "|[\\w.@-]+\\[\\d+\\]:(?= )|std(?:out|err):(?= )"                         /* a unit, a stream */
     "|(?!lib|intel)[a-z][a-z-]{2,}\\d\\d[\\w.-]*:(?= )"                       /* pdsh's host */
     "|(?:#>|[a-z][\\w.+-]*+>)(?= )"                                           /* knitr, Nix */

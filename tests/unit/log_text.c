@@ -407,6 +407,7 @@ static const char *const labels[] = {
     "2026-03-14 09:26:53.589 | ERROR    | app.main:<module>:12 - ",
     "09:26:53-589793 INFO     ",
     "E0314 09:26:53.589793  1234 runner.cc:12] ",
+    "W0314 09:26:53.589000 1234 Lib\\torch\\run.py:12] ",
     "ollama[812]: ",
     "stderr: ",
     "node07: ",
