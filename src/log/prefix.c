@@ -20,7 +20,7 @@
 
 /* clang-format off */
 static const char prefix_pattern[] =
-    "^(?:[ \\t]+"
+    "^([ \\t]+"
     "|>+|```(?:[a-z]*$)?"                                             /* Markdown */
     "|(?:\\d{1,7} +)?\u2502"                                          /* a box, Julia, bat */
     "|" JOURNAL_TIME " [\\w.-]+ (?:kernel|[\\w.@-]+\\[\\d+\\]):(?= )" /* journalctl, syslog */
@@ -45,7 +45,7 @@ static const char prefix_pattern[] =
     "|\\[std(?:out|err)\\]:?|npm (?:error|ERR!)(?= )"
     "|\\d+%\\|[^|]*\\| \\d+/\\d+ \\[[\\d:]+<[^]]*\\]" /* a tqdm bar that did not end its line */
     "|##\\[(?:error|warning)\\]"                      /* GitHub Actions */
-    ")++";
+    ")(?1){0,15}+"; /* PCRE2 copies a counted group, and 16 of this one exceed its limit */
 /* clang-format on */
 
 /* Each choice starts after a number's first digit, so that the search skips all other text. */

@@ -56,8 +56,9 @@ const struct redaction_rule redaction_rules[] = {
     {"(?:\\b[A-Z0-9_]*_(?:KEY|PAT|PASS|PWD|AUTH)(?:=|: )|\"auth\": ?(?=\")"
      "|\\blogin \\S++ password )[\"']?" SECRET,
      "<token>", RULE_HIDES_CODE},
+    /* A secret may start with a dash, but --use_auth_token is also given with no value. */
     {"(?i)--(?:[a-z]+[_-]){0,3}(?:token|password|secret|(?:api|access|secret)[_-]?key)"
-     "(?<![eb]os.token|pad.token)(?: +(?!-)|[\"'], ?)[\"']?" SECRET,
+     "(?<![eb]os_token|pad_token)(?!(?<=_token) +--)(?: +|[\"'], ?)[\"']?" SECRET,
      "<token>", RULE_HIDES_CODE},
 
     /* Identifiers of hardware. */
@@ -110,7 +111,9 @@ const struct redaction_rule redaction_rules[] = {
     {"\\bchown(?: -\\w++)*+ (" ACCOUNT "):\\1\\b", "<user>", RULE_HIDES_IF_NOVEL},
     {"(?:\\b(?:render|video|docker):x:\\d++:|\\G(?!^),)(" ACCOUNT ")", "<user>", RULE_HIDES_NAME},
     {"(?<!\\S)(" ACCOUNT ")(?::x:\\d{4,}:\\d++:| : (?:TTY|PWD)=)", "<user>", RULE_HIDES_NAME},
-    {"(?:(?:\\b|_)(?:USER|LOGNAME|USERNAME)|\\b[Uu]ser(?:name|Id)?)=[\"']?(?!\\d++\\b)(" NAME ")",
+    /* An account's name may be a number, but under other labels a number is a switch or a uid. */
+    {"(?:\\b(?:USER|LOGNAME|USERNAME|SUDO_USER|[Uu]ser(?:name)?)"
+     "|(?:_(?:USER|LOGNAME|USERNAME)|\\b[Uu]serId)(?!=[\"']?\\d++\\b))=[\"']?(" NAME ")",
      "<user>", RULE_HIDES_NAME},
     /* "User: hello" is a chat's turn, and "user": "..." a part of its request. */
     {"(?:\\b(?i:user_?name)[\"']?|\\bRegistered Owner): +[\"']?(" NAME ")", "<user>",

@@ -152,6 +152,8 @@ static const char *const readings[][2] = {
     {"cc -Werror errors.c\n0 failed, 3 passed\nan error of 1%\nstd::runtime_error::what", ""},
     {"KeyError: 3\nexit code 139\nERROR x",
      "?1 x1 KeyError: 3\n?2 x1 exit code 139\n?3 x1 ERROR x"},
+    /* Sixteen prefixes at most, of which the spaces here are eight. */
+    {"1: 2: 3: 4: 5: 6: 7: 8: 9: noisy warning", "1 x1 9: noisy warning"},
     {"[ERROR] noisy warning", "1 x1 [ERROR] noisy warning"},
     {"[1] _XpuDeviceProperties(noisy warning", "1 x1 [1] _XpuDeviceProperties(noisy warning"},
     {"", ""},
