@@ -80,11 +80,9 @@ static void line_end(struct line_splitter *splitter, enum line_kind kind)
         splitter->length -= strlen("<br>");
     /* The right side of a box, as k9s and rich draw one; the left is a prefix. */
     if (bytes_end_with(splitter->text, splitter->length, BOX_SIDE) &&
-        bytes_start_with(splitter->text, splitter->length, BOX_SIDE " ")) {
-        splitter->length -= strlen(BOX_SIDE);
-        while (splitter->text[splitter->length - 1] == ' ')
-            splitter->length--;
-    }
+        bytes_start_with(splitter->text, splitter->length, BOX_SIDE " "))
+        splitter->length =
+            bytes_length_less_spaces(splitter->text, splitter->length - strlen(BOX_SIDE));
     line_deliver(splitter, splitter->length, kind);
     splitter->position +=
         kind == LINE_PLAIN || (kind == LINE_OVERWRITTEN && !splitter->has_line_feeds);

@@ -10,8 +10,7 @@ enum {
     LONGEST_SEQUENCE = 40
 };
 
-/* What stands for the escape character after a trip through less, syslog, JSON, XML or a browser.
- */
+/* The escape character after a trip through less, syslog, JSON, XML or a browser. */
 static const char *const escape_spellings[] = {"^[",      "#033",   "\\033",  "\\x1b", "\\e",
                                                "\\u001b", "\u241b", "\u2190", "ESC",   "#x1B"};
 

@@ -47,9 +47,7 @@ static enum line_break line_break_after(const struct line *line)
 {
     if (line->length > LONGEST_LINE || line->from)
         return BREAK_NONE;
-    size_t visible = line->length;
-    while (visible && line->text[visible - 1] == ' ')
-        visible--;
+    size_t visible = bytes_length_less_spaces(line->text, line->length);
     if (bytes_end_with(line->text, visible, ABORT_LEAD) || quoted_abort_length(line))
         return BREAK_IN_ABORT;
     if (bytes_end_with(line->text, visible, ":") &&
@@ -100,9 +98,7 @@ static size_t hanging_indent(const struct line *line)
 
 static void wrapped_end_word(struct wrapped *wrapped)
 {
-    size_t length = wrapped->text.length;
-    while (length && wrapped->text.data[length - 1] == ' ')
-        length--;
+    size_t length = bytes_length_less_spaces(wrapped->text.data, wrapped->text.length);
     buffer_truncate(&wrapped->text, length);
     buffer_add(&wrapped->text, " ");
 }

@@ -19,6 +19,10 @@
 #define SECRET "((?<=\")[^\"\\n<]{1,200}(?=\")|(?<=')[^'\\n<]{1,200}(?=')|(?!\\[)" VALUE ")"
 #define SOURCE_FILE "[\\w.-]+\\.(?:pyx?|[ch](?:pp|xx)?|cc|cuh?|inl|go|rs|jl|js)"
 #define HOMES "[/\\\\](?:u?home\\d*|homes|Users|users|Documents and Settings)[/\\\\]{1,2}"
+/* The last folder of a path outside /opt and /usr, before whatever shows it to be someone's. */
+#define OWN_FOLDER "(?<![\\w./<>~-])/(?!(?:opt|usr)/)(?:[\\w.-]++/){1,6}?(" NAME ")/"
+/* As in m/mary. The name must be the pattern's first group, or that of a (?| branch. */
+#define UNDER_INITIAL "(?=[a-z]/(" NAME "))(?=(.)/\\2)"
 /* What programs keep in a home, and seldom anywhere else. */
 #define IN_A_HOME "\\.(?:cache|local|pyenv|triton|vscode-server|cargo|rustup|ollama|ssh)/"
 #define TIME "\\d\\d:\\d\\d:\\d\\d[\\d.,]*(?:Z|[+-]\\d\\d:?\\d\\d)?"
@@ -77,19 +81,17 @@ const struct redaction_rule redaction_rules[] = {
      "])|(" NAME "(?-i:(?: [A-Z][\\w\\x80-\\xff-]+){1,2}(?=['\"]|$))?))",
      "<user>", RULE_HIDES_NAME},
     /* Large sites sort their homes by number, domain or initial. */
-    {HOMES "(?|(?:u?\\d+|(?:local/)?[A-Z]{2,})/(" NAME ")|(?=[a-z]/(" NAME "))(?=(.)/\\2))",
-     "<user>", RULE_HIDES_NAME},
+    {HOMES "(?|(?:u?\\d+|(?:local/)?[A-Z]{2,})/(" NAME ")|" UNDER_INITIAL ")", "<user>",
+     RULE_HIDES_NAME},
     {"(?:" HOMES "|/media/|(?<![\\w.])/u/)(?:users/)?(" NAME ")", "<user>", RULE_HIDES_NAME},
     /* On shared machines people also work outside their homes, in a folder of their own. */
     {"/scratch\\d*/(?!\\d+/)(" NAME ")/", "<user>", RULE_HIDES_IF_NOVEL},
-    {"(?<![\\w./<>~-])/(?!(?:opt|usr)/)(?:[\\w.-]++/){1,6}?(" NAME ")/"
-     "(?:(?:mini|ana)conda\\d?|miniforge\\d?|mambaforge|micromamba|\\.conda)/",
-     "<user>", RULE_HIDES_NAME},
-    {"(?<![\\w./<>~-])/(?!(?:opt|usr)/)(?:[\\w.-]++/){1,6}?(" NAME ")/" IN_A_HOME, "<user>",
-     RULE_HIDES_IF_NOVEL},
+    {OWN_FOLDER "(?:(?:mini|ana)conda\\d?|miniforge\\d?|mambaforge|micromamba|\\.conda)/", "<user>",
+     RULE_HIDES_NAME},
+    {OWN_FOLDER IN_A_HOME, "<user>", RULE_HIDES_IF_NOVEL},
     {"[/\\\\](" NAME ")(?:[/\\\\]{1,2}AppData[/\\\\]|/spack-stage/)", "<user>",
      RULE_HIDES_IF_NOVEL},
-    {"/user/(?|(?=[a-z]/(" NAME "))(?=(.)/\\2))", "<user>", RULE_HIDES_NAME},
+    {"/user/" UNDER_INITIAL, "<user>", RULE_HIDES_NAME},
     {"(?:\\b(?:torchinductor_|pytest-of-|hsperfdata_|_bazel_)|/tmp/runtime-|/per-user/"
      "|/var/(?:spool/)?mail/|\\bwandb\\.ai/(?=[\\w-]++/[\\w.-]++/runs/))(" NAME ")",
      "<user>", RULE_HIDES_NAME},

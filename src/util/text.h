@@ -22,6 +22,13 @@ static inline bool bytes_end_with(const char *bytes, size_t length, const char *
            memcmp(bytes + length - strlen(suffix), suffix, strlen(suffix)) == 0;
 }
 
+static inline size_t bytes_length_less_spaces(const char *bytes, size_t length)
+{
+    while (length && bytes[length - 1] == ' ')
+        length--;
+    return length;
+}
+
 /* Position in a NULL-terminated list, or -1. */
 int text_index(const char *text, const char *const *list);
 #define TEXT_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
