@@ -31,7 +31,7 @@ static const struct {
     {"opencl",
      "(?:(?i:opencl)|\\bcl[A-Z]\\w{4,}|\\b[Oo]?(?:CL|cl) error|\\bocl,).{0,80}?"
      "(?:(?i:error|errcode|code|status|failed|returned|returns|with|err|ret)[ :=(]{1,3}|[:=] ?|\\()"
-     "(-\\d{1,4})" UNNAMED,
+     "(-\\d{1,4})" UNNAMED "(?! E[A-Z\\d]++ \\()", /* not strace's "= -1 ENOENT (...)" */
      1, 0},
     {"windows-status", "(?i)(?<![\\w.-])(0xc0000[0-9a-f]{3}|322122\\d{4}|-107374\\d{4})" END, 1, 0},
     {"windows-error", "(?i)\\bWinError (\\d+)" END, 1, 0},

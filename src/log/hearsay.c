@@ -17,6 +17,8 @@ static const char hearsay_pattern[] =
     "|support(?:s|ed)? (?:for|on|from|in)\\b"
     /* Getting software is not having it. */
     "|wget|curl|download|(?:pip3?|apt|apt-get|conda|dnf) (?:\\S+ )?install)"
+    /* Nor is looking for it, as strace and LD_DEBUG show. */
+    "| = -1 ENOENT \\(|trying file=|file=\\S++ \\[\\d++\\];"
     "|^\\W*try\\b|https?://|[<>]=";
 
 static const char quotation_pattern[] =

@@ -77,6 +77,7 @@ test_a_message_that_code_tests_for_is_no_symptom() {
         'return torch.xpu.device_count() != 0' 'ok = torch.xpu.device_count()>0' \
         'except torch.OutOfMemoryError as error:' 'logger.error("XPU out of memory")' \
         'clinfo || echo "No OpenCL devices" >&2' '# Avoids segfaults' \
+        'signal(SIGSEGV, on_crash);' '[pid 90] rt_sigaction(SIGBUS, NULL, {sa_handler=SIG_DFL}, 8) = 0' \
         "re.search(r'XPU out of memory', text)" '   88 |   case ZE_RESULT_ERROR_DEVICE_LOST:' \
         'if (status() == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY) {' 'return UR_RESULT_ERROR_OUT_OF_RESOURCES;' \
         "a.c:8:3: warning: enumeration value 'ZE_RESULT_ERROR_DEVICE_LOST' not handled in switch"; do

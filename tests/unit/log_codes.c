@@ -81,6 +81,7 @@ static const char *const decodings[][2] = {
     {"at 0x7000000100 and 0x70000fff", NULL},
     {"read 78000001 bytes, 2147483646 left, loss 0.1879048193", NULL},
     {"probe failed with error -5", NULL},
+    {"openat(AT_FDCWD, \"/etc/OpenCL/layers\", O_RDONLY) = -1 ENOENT (No such file)", NULL},
     {"intel-opencl-icd (22.43-1) exit code 11", NULL},
     {"exit code 1390", NULL},
 };

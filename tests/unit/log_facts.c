@@ -75,6 +75,14 @@ static const char *const cases[][2] = {
     {"[root@box ~]# clinfo\n[worker@box src]$ clinfo", "user.root=?"},
     {"runner process has terminated: exit status 0xc0000409", "os.kind=windows"},
 
+    /* Intel's driver looks for WSL's library on every machine. */
+    {"openat(AT_FDCWD, \"/usr/lib/wsl/lib/libdxcore.so\", O_RDONLY) = -1 ENOENT (No such file)\n"
+     "access(\"/.dockerenv\", F_OK) = -1 ENOENT (No such file)", "os.kind=?;os.container=?"},
+    {"     712:\tfile=/usr/lib/wsl/lib/libdxcore.so [0];  dynamically loaded by a.so [0]\n"
+     "     712:\t  trying file=/usr/lib/wsl/lib/libdxcore.so", "os.kind=?"},
+    {"openat(AT_FDCWD, \"/usr/lib/wsl/lib/libdxcore.so\", O_RDONLY) = 3", "os.kind=wsl2"},
+    {"     712:\tcalling init: /usr/lib/wsl/lib/libdxcore.so", "os.kind=wsl2"},
+
     {"GPU: AMD Radeon 7900XTX", "log.other_stack=rocm"},
     {"no kernel for gfx1030", "log.other_stack=rocm"},
     {"AMD Radeon Graphics, genX_gfx125.c", "log.other_stack=none"},
