@@ -1,5 +1,12 @@
 #include "cli/commands.h"
 #include "cli/run.h"
+#include "util/regex.h"
+
+static bool text_is_report(const char *text)
+{
+    autoregex *start = regex_builtin("^\\s*\\{\\s*\"schema_version\":\\s*\\d+,\\s*\"verdict\":");
+    return text && regex_matches(start, text);
+}
 
 int command_explain(const struct options *options)
 {
@@ -7,5 +14,8 @@ int command_explain(const struct options *options)
     if (!run_start(&run, options) ||
         !run_read_logs(&run, (const char *const *)options->operands, options->operand_count))
         return EXIT_USAGE;
+    if (text_is_report(run.log_opening))
+        complain("this is a saved report, read here as plain text; "
+                 "\"xpu-doctor show\" also uses its facts and probe results");
     return run_finish(&run);
 }

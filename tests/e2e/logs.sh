@@ -114,6 +114,17 @@ test_empty_and_binary_input_prove_nothing() {
     expect_json '.findings == [] and .devices == []'
 }
 
+test_a_saved_report_is_pointed_to_show() {
+    echo "$MESSAGE" >train.log
+    doctor explain train.log -o saved.json
+    reject_text 'xpu-doctor show' err
+    local report
+    for report in saved.json "$SOURCE_DIR/tests/data/report-v1.json"; do
+        doctor explain "$report"
+        expect_text 'xpu-doctor show' err
+    done
+}
+
 test_what_cannot_be_read_is_named() {
     mkdir folder
     doctor explain folder
