@@ -83,6 +83,10 @@ static const char *const cases[][2] = {
     {"openat(AT_FDCWD, \"/usr/lib/wsl/lib/libdxcore.so\", O_RDONLY) = 3", "os.kind=wsl2"},
     {"     712:\tcalling init: /usr/lib/wsl/lib/libdxcore.so", "os.kind=wsl2"},
 
+    /* The kernel gives this id to Ponte Vecchio as well. */
+    {"00:02.0 VGA compatible controller [0300]: Intel Corporation Atom Processor D2xxx/N2xxx "
+     "Integrated Graphics Controller [8086:0be1] (rev 09)", "devices=1;0:platform=?"},
+
     {"GPU: AMD Radeon 7900XTX", "log.other_stack=rocm"},
     {"no kernel for gfx1030", "log.other_stack=rocm"},
     {"AMD Radeon Graphics, genX_gfx125.c", "log.other_stack=none"},
