@@ -1,5 +1,6 @@
 #include "log/codes.h"
 
+#include <ctype.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@
 /* Small numbers mean something only where the words around them say whose they are. */
 static const struct {
     const char *family;
-    const char *pattern; /* group 1 is the number */
+    const char *pattern; /* group 1 is the number, or a name that lacks its prefix */
     int sign, offset;    /* from that number to the table's */
 } contexts[] = {
     {"level-zero", "(?i)(?<![\\w.])(0x7[08f][0-9a-f]{6}|(?:1879|2013)\\d{6})" END, 1, 0},
@@ -33,6 +34,7 @@ static const struct {
      "(?:(?i:error|errcode|code|status|failed|returned|returns|with|err|ret)[ :=(]{1,3}|[:=] ?|\\()"
      "(-\\d{1,4})" UNNAMED "(?! E[A-Z\\d]++ \\()", /* not strace's "= -1 ENOENT (...)" */
      1, 0},
+    {"opencl", "\\bcl[A-Z]\\w+ failed: (?!CL_)([A-Z][A-Z_]++)" END, 1, 0}, /* PyOpenCL */
     {"windows-status", "(?i)(?<![\\w.-])(0xc0000[0-9a-f]{3}|322122\\d{4}|-107374\\d{4})" END, 1, 0},
     {"windows-error", "(?i)\\bWinError (\\d+)" END, 1, 0},
     {"signal", "(?i)\\bsignal[ :=]{1,2}(\\d\\d?)" END, 1, 0},
@@ -78,6 +80,14 @@ static uint32_t code_value(const char *number)
     return (uint32_t)strtoll(number, NULL, strcasestr(number, "0x") ? 16 : 10);
 }
 
+static bool code_is(const cJSON *code, const char *written, uint32_t value)
+{
+    if (!isupper((unsigned char)*written))
+        return code->string && code_value(code->string) == value;
+    const char *name = cJSON_GetStringValue(code);
+    return text_starts(name, "CL_") && text_is(name + strlen("CL_"), written);
+}
+
 static const char *code_name(const struct code_decoder *decoder, size_t context, const char *number)
 {
     const char *family = contexts[context].family;
@@ -85,7 +95,7 @@ static const char *code_name(const struct code_decoder *decoder, size_t context,
     uint32_t value = bare ? (uint32_t)strtoul(number, NULL, 16) : code_value(number);
     value = value * (uint32_t)contexts[context].sign + (uint32_t)contexts[context].offset;
     json_each(code, json_get(decoder->families, bare ? "level-zero" : family))
-        if (code->string && code_value(code->string) == value)
+        if (code_is(code, number, value))
             return cJSON_GetStringValue(code);
     return NULL;
 }

@@ -64,6 +64,7 @@ static const char *const decodings[][2] = {
     {"clGetPlatformIDs(-1001)", "-1001 is CL_PLATFORM_NOT_FOUND_KHR"},
     {"[GPU] clFinish, error code: -5", "-5 is CL_OUT_OF_RESOURCES"},
     {"OpenCL error -61 in alloc", "-61 is CL_INVALID_BUFFER_SIZE"},
+    {"clCreateBuffer failed: INVALID_BUFFER_SIZE", "INVALID_BUFFER_SIZE is CL_INVALID_BUFFER_SIZE"},
     {"exit status 3221225477", "3221225477 is STATUS_ACCESS_VIOLATION"},
     {"exit code -1073741819 (0xC0000005)", "-1073741819 is STATUS_ACCESS_VIOLATION"},
     {"exit status 0xc0000135", "0xc0000135 is STATUS_DLL_NOT_FOUND"},
@@ -84,6 +85,7 @@ static const char *const decodings[][2] = {
     {"openat(AT_FDCWD, \"/etc/OpenCL/layers\", O_RDONLY) = -1 ENOENT (No such file)", NULL},
     {"intel-opencl-icd (22.43-1) exit code 11", NULL},
     {"exit code 1390", NULL},
+    {"clFinish failed: CL_OUT_OF_RESOURCES, clFlush failed: OUT_OF_LUCK", NULL},
 };
 
 START_TEST(codes_are_named_where_the_context_says_whose)
