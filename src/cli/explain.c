@@ -15,7 +15,7 @@ int command_explain(const struct options *options)
         !run_read_logs(&run, (const char *const *)options->operands, options->operand_count))
         return EXIT_USAGE;
     if (text_is_report(run.log_opening))
-        complain("this is a saved report, read here as plain text; "
-                 "\"xpu-doctor show\" also uses its facts and probe results");
+        complain("this is a saved report, whose findings are only repeated here; "
+                 "\"xpu-doctor show\" matches its facts and probe results again");
     return run_finish(&run);
 }

@@ -1,4 +1,5 @@
 libdoctor_a_SOURCES += \
+	src/issues/advice.c src/issues/advice.h \
 	src/issues/allocation.c src/issues/allocation.h \
 	src/issues/checker.h \
 	src/issues/condition.c src/issues/condition.h \
@@ -11,6 +12,7 @@ libdoctor_a_SOURCES += \
 	src/issues/lines.c src/issues/lines.h \
 	src/issues/match.c src/issues/match.h \
 	src/issues/own_findings.c src/issues/own_findings.h \
+	src/issues/quoted_findings.c src/issues/quoted_findings.h \
 	src/issues/windows.c src/issues/windows.h \
 	src/issues/template.c src/issues/template.h \
 	src/issues/update.c src/issues/update.h \

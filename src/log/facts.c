@@ -37,8 +37,9 @@ struct fact_finder {
     uint64_t barren[BARREN_SLOTS]; /* hashes of lines that gave nothing, to pass over a flood */
 };
 
-const struct rule *const rule_tables[] = {system_rules,    software_rules, device_rules, pci_rules,
-                                          inventory_rules, listing_rules,  stack_rules,  NULL};
+const struct rule *const rule_tables[] = {system_rules, software_rules,  device_rules,
+                                          pci_rules,    inventory_rules, listing_rules,
+                                          stack_rules,  summary_rules,   NULL};
 
 static const struct rule mention_rule = {"", "^", WEIGHT_LISTED, .apply = rule_read_mentions};
 

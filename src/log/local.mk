@@ -15,6 +15,8 @@ libdoctor_a_SOURCES += \
 	src/log/names.c src/log/names.h \
 	src/log/passage.h \
 	src/log/prefix.c src/log/prefix.h \
+	src/log/quoted.c src/log/quoted.h \
+	src/log/quoted_forms.c src/log/quoted_forms.h \
 	src/log/reader.c \
 	src/log/rules.h \
 	src/log/rules_devices.c \
@@ -23,6 +25,7 @@ libdoctor_a_SOURCES += \
 	src/log/rules_pci.c \
 	src/log/rules_software.c \
 	src/log/rules_stack.c \
+	src/log/rules_summary.c \
 	src/log/rules_system.c \
 	src/log/seam.c src/log/seam.h \
 	src/log/sightings.c src/log/sightings.h \
@@ -39,4 +42,4 @@ tests_unit_log_facts_check_SOURCES = tests/unit/log_facts.c $(log_test_helpers)
 tests_unit_log_facts_check_LDADD = $(UNIT_LDADD)
 tests_unit_log_codes_check_SOURCES = tests/unit/log_codes.c $(log_test_helpers)
 tests_unit_log_codes_check_LDADD = $(UNIT_LDADD)
-E2E_TESTS += tests/e2e/logs.sh
+E2E_TESTS += tests/e2e/logs.sh tests/e2e/threads.sh

@@ -8,6 +8,7 @@
 #include "log/input.h"
 #include "log/log.h"
 #include "log/messages.h"
+#include "log/quoted.h"
 #include "log/seam.h"
 #include "log/wrap.h"
 #include "report/report.h"
@@ -33,6 +34,7 @@ struct log_reader {
     size_t position; /* of the line at hand */
     struct literal_set *literals;
     struct prefix_rules *prefixes;
+    struct quoted_reader *quoted;
     struct message_store *messages;
     struct fact_finder *facts;
     struct wrapped wrapped;
@@ -50,6 +52,7 @@ struct log_reader *log_reader_new(const struct database *database, cJSON *report
     reader->file_names = cJSON_CreateArray();
     reader->literals = literal_set_new();
     reader->prefixes = prefix_rules_new();
+    reader->quoted = quoted_reader_new(reader->literals, reader->prefixes);
     reader->messages = message_store_new(database, reader->literals, reader->prefixes);
     reader->facts = fact_finder_new(database, reader->literals, reader->prefixes);
     literal_set_add(reader->literals, FORM_HEADING);
@@ -62,6 +65,7 @@ void log_reader_free(struct log_reader *reader)
 {
     if (!reader)
         return;
+    quoted_reader_free(reader->quoted);
     message_store_free(reader->messages);
     fact_finder_free(reader->facts);
     prefix_rules_free(reader->prefixes);
@@ -157,7 +161,6 @@ static void passage_offer(struct log_reader *reader, const struct passage *passa
 /* Cuts between words where it can: redaction would not know half a path or token for what it is. */
 static void long_line_read(struct log_reader *reader, const struct line *line)
 {
-    hits_find(reader, line->text, line->length);
     for (size_t first = 0, last; first < reader->hit_count; first = last) {
         struct literal_hit hit = reader->hits[first];
         last = first + 1;
@@ -246,10 +249,21 @@ static void line_read(const struct line *line, void *context)
     struct line visible = *line;
     while (visible.length && isblank((unsigned char)line->text[visible.length - 1]))
         visible.length--;
+    hits_find(reader, line->text, visible.length);
+    enum quoted_line quoted =
+        quoted_reader_offer(reader->quoted, line, reader->hits, reader->hit_count);
     struct passage passage;
+    if (quoted) {
+        if (quoted == QUOTED_FACTS &&
+            passage_find(reader, line->text, visible.length, line->number, &passage))
+            fact_finder_offer(reader->facts, &passage);
+        wrapped_close(&reader->wrapped);
+        return;
+    }
     if (visible.length > LONGEST_PASSAGE) {
         long_line_read(reader, &visible);
-    } else if (passage_find(reader, line->text, visible.length, line->number, &passage)) {
+    } else if (reader->hit_count) {
+        passage = passage_cut(reader, &visible, 0, visible.length, 0, reader->hit_count);
         passage_offer(reader, &passage);
         emphasised_read(reader, &passage);
     }
@@ -269,6 +283,7 @@ static bool stream_read(struct log_reader *reader, FILE *stream, const char *nam
     cJSON *copy = json_new_text(name);
     cJSON_AddItemToArray(reader->file_names, copy);
     reader->file = copy->valuestring;
+    quoted_reader_start_file(reader->quoted, reader->file);
     wrapped_close(&reader->wrapped);
     *reader->heading = '\0';
 
@@ -302,6 +317,7 @@ char *log_take_opening(struct log_reader *reader)
 
 void log_finish(struct log_reader *reader)
 {
+    quoted_reader_report(reader->quoted, reader->report);
     message_store_report(reader->messages, reader->report);
     fact_finder_report(reader->facts, reader->report);
 }

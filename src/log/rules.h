@@ -8,6 +8,10 @@
 /* Pieces of patterns. A field is "Name: value", perhaps as a list item, table row or in bold. */
 #define FIELD(name) "^[-*_|+ \\d.]*(?i:" name ")[*_\\t ]*[:|][*_`'\\t ]*"
 #define VERSION "(\\d+\\.\\d[\\w.+~-]{0,60}(?<![.+~-]))"
+/* A row of xpu-doctor's own summary, in text or Markdown. */
+#define LAYER_STATE "(?:ok|untested|warning|BROKEN)"
+#define CELL_BREAK "[ \\t|]++"
+#define LAYER_ROW(label) "^(?:\\| )?" label CELL_BREAK LAYER_STATE CELL_BREAK
 
 struct rule;
 
@@ -74,7 +78,7 @@ struct rule {
 
 /* Each ends with a row without a pattern. */
 extern const struct rule system_rules[], software_rules[], device_rules[], pci_rules[],
-    inventory_rules[], listing_rules[], stack_rules[];
+    inventory_rules[], listing_rules[], stack_rules[], summary_rules[];
 /* All of those, and then NULL. */
 extern const struct rule *const rule_tables[];
 

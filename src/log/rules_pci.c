@@ -22,9 +22,12 @@ static void pci_device_read(struct rule_context *context)
 /* Intel makes much besides GPUs, so an id without a class must be in the table. */
 static void pci_id_read(struct rule_context *context)
 {
-    struct sighting seen = {.variants = variants_any()};
+    const struct sighting *named = device_recent(context, 0);
+    struct sighting seen = named ? *named : (struct sighting){.variants = variants_any()};
+    if (*seen.product || *seen.address)
+        return;
     address_read(context, 1, &seen);
-    if (!device_recent(context, 0) && product_read(context, 2, &seen))
+    if (product_read(context, 2, &seen))
         device_note(context, &seen);
 }
 

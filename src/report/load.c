@@ -21,7 +21,7 @@ static const struct list {
     {"devices", "id", true, DEVICE_LIMIT},        {"other_devices", "id", false, DEVICE_LIMIT},
     {"probes", "id", true, ITEM_LIMIT},           {"findings", "id", false, ITEM_LIMIT},
     {"messages", "text", false, ITEM_LIMIT},      {"benchmarks", "device", false, DEVICE_LIMIT},
-    {"binaries", "path", false, 16 * ITEM_LIMIT},
+    {"quoted_findings", "id", false, ITEM_LIMIT}, {"binaries", "path", false, 16 * ITEM_LIMIT},
 };
 
 static bool facts_sound(const cJSON *owner, const char *name, struct error *error)

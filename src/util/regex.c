@@ -100,3 +100,9 @@ char *regex_group(const struct regex *regex, unsigned group)
     return regex_span(regex, group, &start, &end) ? xstrndup(regex->subject + start, end - start)
                                                   : NULL;
 }
+
+char *regex_named_group(const struct regex *regex, const char *name)
+{
+    int group = pcre2_substring_number_from_name(regex->code, (PCRE2_SPTR)name);
+    return group > 0 ? regex_group(regex, (unsigned)group) : NULL;
+}

@@ -19,3 +19,4 @@ bool regex_search(struct regex *regex, const char *text, size_t length, size_t o
 bool regex_span(const struct regex *regex, unsigned group, size_t *start, size_t *end);
 /* A copy of a group of the last match, or NULL. */
 char *regex_group(const struct regex *regex, unsigned group);
+char *regex_named_group(const struct regex *regex, const char *name);
