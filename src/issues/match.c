@@ -6,6 +6,7 @@
 #include "issues/own_findings.h"
 #include "issues/quoted_findings.h"
 #include "issues/verdict.h"
+#include "issues/vocabulary.h"
 #include "report/report.h"
 #include "util/text.h"
 

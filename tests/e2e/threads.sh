@@ -21,6 +21,7 @@ render() {
     COLUMNS=60 doctor show "$1" --color=always
     mv out form.narrow
     jq -c . form.json >form.minified
+    # shellcheck disable=SC2016 # the backticks are Markdown
     sed -E '/^```|^\|---/d; s/^#+ |\*\*|<\/?(details|summary)>|^- `|`$|^\| | \|$//g; s/ \| /\t/g' \
         form.markdown >form.browser
 }
