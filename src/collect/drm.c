@@ -129,6 +129,20 @@ static void collect_firmware_file(const cJSON *report, cJSON *device)
         fact_set_bool(device, "device.guc_file_present", false, "/lib/firmware");
 }
 
+static void collect_distress(cJSON *device, const char *directory)
+{
+    autofree char *dump = path_join(directory, "devcoredump");
+    fact_set_exists(device, "device.crash_dump", dump);
+    /* Only root may read it, but xe creates it only in that mode. */
+    autofree char *mode = path_join(directory, "survivability_mode");
+    fact_set_exists(device, "device.survivability_mode", mode);
+    autofree char *power = path_read(directory, "power/runtime_status");
+    if (power)
+        fact_set_bool(device, "device.power_error", text_is(power, "error"), directory);
+    else
+        fact_set_missing(device, "device.power_error", "sysfs gives no runtime power status");
+}
+
 static void collect_listing(cJSON *report)
 {
     fact_set_exists(report, "dri.present", DRM_DIR_NAME);
@@ -165,7 +179,6 @@ void drm_collect(const struct collection *collection)
         collect_node(device, directory, json_text(nodes, json_text(device, "id")));
         collect_hang_timeout(device, directory);
         collect_firmware_file(report, device);
-        autofree char *dump = path_join(directory, "devcoredump");
-        fact_set_exists(device, "device.crash_dump", dump);
+        collect_distress(device, directory);
     }
 }

@@ -108,7 +108,8 @@ static void collect_bar(cJSON *device, struct pci_dev *entry, const char *direct
         return;
     }
     pci_fill_info(entry, PCI_FILL_BASES | PCI_FILL_SIZES);
-    double bytes = (double)entry->size[VIDEO_MEMORY_BAR];
+    bool placed = entry->base_addr[VIDEO_MEMORY_BAR] & PCI_ADDR_MEM_MASK;
+    double bytes = placed ? (double)entry->size[VIDEO_MEMORY_BAR] : 0;
     fact_set_number(device, "device.bar_bytes", bytes, source);
     if (fact_false(device, "device.discrete") || fact_true(device, "device.virtual_function"))
         fact_set_bool(device, "device.small_bar", false, "it has no video memory of its own");

@@ -127,6 +127,40 @@ test_wedged_gpu() {
     expect_json '.findings[0].action == "reset-gpu"'
 }
 
+test_card_in_survivability_mode() {
+    machine
+    card 03 e20b driver=xe node=none
+    file_is "$GPU_SYSFS/survivability_mode" Boot
+    runtime $CURRENT
+    broken_by card-firmware-failed
+}
+
+test_card_that_did_not_wake() {
+    machine
+    card 03 e20b driver=xe
+    file_is "$GPU_SYSFS/power/runtime_status" error
+    kernel_log 'xe 0000:03:00.0: Unable to change power state from D3cold to D0, device inaccessible'
+    runtime $CURRENT
+    broken_by gpu-not-answering
+    expect_json '.devices[0].facts."device.power_error".value'
+    expect_command /sys/bus/pci/drivers/xe/
+}
+
+test_card_whose_memory_has_no_address() {
+    machine
+    card 03 e20b driver= bar=0
+    runtime $CURRENT
+    broken_by card-memory-unmapped
+
+    # The kernel may keep the size of a window that it could not place.
+    machine
+    card 03 e20b driver=
+    sed -i 's/0x0000004000000000 0x00000043ffffffff/0x0000000000000000 0x00000003ffffffff/' \
+        "$MACHINE/devices"
+    runtime $CURRENT
+    broken_by card-memory-unmapped
+}
+
 test_a770_forced_onto_xe() {
     machine
     boot_parameters 'i915.force_probe=!56a0' xe.force_probe=56a0
