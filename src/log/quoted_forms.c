@@ -10,6 +10,7 @@
 #define LAYER \
     "(?:Hardware|Firmware|Kernel driver|Device access|Compute runtime|Compiler" \
     "|Level Zero loader|SYCL|PyTorch)"
+#define DIFF_HEADING "What changed, likeliest culprit first:"
 #define FOLD \
     "(?:More findings|Probes and benchmark|Machine, packages and libraries" \
     "|Driver output and log lines|Device code)"
@@ -32,6 +33,13 @@ const struct quoted_form quoted_forms[] = {
     {QUOTED_TEXT, REACH_NEAR, 0, NULL,
      "^(?:(?:" LAYER "|GPU|OpenCL platform|Unmatched|refuted)  |\\w+  +[/~]|Not an Intel GPU: "
      "|\\d+ less likely cause|To confirm it, or tell)"},
+    /* "diff" and "db show" have fields of the same kind. */
+    {QUOTED_TEXT, REACH_ANYWHERE, 0, DIFF_HEADING, "^" VERDICT " -> " VERDICT "\\. " DIFF_HEADING},
+    {QUOTED_TEXT, REACH_NEXT, 0, NULL, 
+     "^(?:(?:\\| )?(?:Kind|device|version|setting|fact|probe|finding|benchmark)(?:  | \\|)|\\|---)"},
+    {QUOTED_TEXT, REACH_TENTATIVE, 0, "id           ", "^id {11}" ID "$"},
+    {QUOTED_TEXT, REACH_NEXT, MEANS_SURE, NULL, "^layer {8}[a-z]+$"},
+    {QUOTED_TEXT, REACH_NEXT, 0, NULL, "^[a-z_]+  +(?<=^.{13})\\S"},
     {QUOTED_TEXT, REACH_INDENTED, 0, NULL, ""},
     {QUOTED_TEXT, REACH_NEAR, MEANS_END, NULL, "^Verdict: " VERDICT "\\. "},
     {QUOTED_TEXT, REACH_ANYWHERE, MEANS_END, "title=xpu-doctor", "^::\\w+ title=xpu-doctor%3A "},

@@ -101,12 +101,25 @@ static void blank_code_fence(struct buffer *text)
         memset(text->data + start, ' ', end - start);
 }
 
+static bool text_is_rendered_report(const char *text)
+{
+    autoregex *heading = regex_builtin("\\A\\W*+xpu-doctor(?:: | \\S+, known issues )");
+    return regex_matches(heading, text);
+}
+
 cJSON *report_parse(const char *bytes, size_t length, const char *name, struct error *error)
 {
     autobuffer text = {0};
     if (!json_decode_file(bytes, length, name, &text, error))
         return NULL;
     blank_code_fence(&text);
+    if (text_is_rendered_report(buffer_text(&text))) {
+        error_format(error,
+                     "%s is a report as text or Markdown, not JSON; "
+                     "\"xpu-doctor explain\" reads those",
+                     name);
+        return NULL;
+    }
     autojson *report = json_parse(text.data, text.length, name, error);
     if (!report || !report_sound(report, name, error))
         return NULL;

@@ -171,6 +171,33 @@ test_a_stranger_s_advice_is_not_repeated() {
     expect_faults small-bar-xe some-later-issue
 }
 
+test_a_diff_or_an_entry_is_no_evidence() {
+    jq '.facts."level_zero.error" = {value: "libze_loader.so.1: cannot open shared object file",
+        source: "dlopen"}' "$STORED" >good.json
+    jq '.facts."level_zero.error" = {value: null, source: "dlopen"}' "$STORED" >bad.json
+    "$DOCTOR" diff good.json bad.json >said.text
+    "$DOCTOR" diff good.json bad.json --format markdown >said.markdown
+    expect_text libze_loader said.text
+    for id in small-bar-xe gpu-wedged fp64-unsupported; do
+        "$DOCTOR" db show "$id" >"said.$id"
+    done
+    for said in said.*; do
+        doctor explain --json "$said"
+        expect_json '.findings == []'
+        doctor explain --json - < <(cat "$said" && echo "$FORK_ERROR")
+        expect_faults xpu-after-fork
+    done
+}
+
+test_show_sends_a_rendered_report_to_explain() {
+    render "$STORED"
+    for form in form.{text,markdown}; do
+        doctor show "$form"
+        expect_status 2
+        expect_text 'xpu-doctor explain' err
+    done
+}
+
 test_a_live_check_trusts_no_pasted_report() {
     render "$STORED"
     use_test_driver 56a0
