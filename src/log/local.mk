@@ -1,4 +1,5 @@
 libdoctor_a_SOURCES += \
+	src/log/boilerplate.c src/log/boilerplate.h \
 	src/log/claims.c src/log/claims.h \
 	src/log/codes.c src/log/codes.h \
 	src/log/device_lines.c src/log/device_lines.h \

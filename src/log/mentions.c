@@ -29,6 +29,8 @@ static const char mention_pattern[] =
     "|\\benumeration values? .{0,300}\\bnot handled in switch"
     /* A handler being set up, in code or as strace shows it. */
     "|\\b(?:(?:rt_)?sigaction|signal)\\((?:signal\\.)?SIG[A-Z]++,"
+    /* What its author struck out. */
+    "|(?<!~)~~[^~\\s][^~]*+~~(?!~)"
     /* The subject of a commit that a job checks out. */
     "|\\bHEAD (?:is now at|position was) [0-9a-f]{7,} .*"
     /* Advice. "Set X to avoid Y" is about Y, but "How to avoid Y?" comes from one who has it. */

@@ -21,7 +21,7 @@
 /* clang-format off */
 static const char prefix_pattern[] =
     "^([ \\t]+"
-    "|>+|```(?:[a-z]*$)?"                                             /* Markdown */
+    "|>+|```(?:[a-z]*$)?|[-*] \\[[xX]\\](?= )"                        /* Markdown */
     "|(?:\\d{1,7} +)?\u2502"                                          /* a box, Julia, bat */
     "|" JOURNAL_TIME " [\\w.-]+ (?:kernel|[\\w.@-]+\\[\\d+\\]):(?= )" /* journalctl, syslog */
     "|[A-Z][a-z]{2} +\\d\\d? " CLOCK " [\\w.-]+ [a-z][\\w.@-]*:(?= )" /* a unit with no pid */
@@ -42,6 +42,7 @@ static const char prefix_pattern[] =
     "|\\d{1,7}\\t|[\\w./-]++(?<=\\.log|\\.txt|\\.out|\\.err):\\d++:"  /* cat -n, grep -Hn */
     "|\\[Step \\d+/\\d+\\]|\\d{1,3}>(?!>)"                            /* TeamCity, MSBuild */
     "|cargo:warning=|warning: " CRATE ":|\\[" CRATE "\\]"             /* a Rust build script */
+    "|(?:\\d\\d?:\\d\\d[AP]M )?DBG GRPC\\(\\S+\\): std(?:out|err)"    /* LocalAI */
     "|\\[std(?:out|err)\\]:?|npm (?:error|ERR!)(?= )"
     "|\\d+%\\|[^|]*\\| \\d+/\\d+ \\[[\\d:]+<[^]]*\\]" /* a tqdm bar that did not end its line */
     "|##\\[(?:error|warning)\\]"                      /* GitHub Actions */
@@ -71,6 +72,7 @@ static const char label_pattern[] =
     "^ ?(?:" LEVEL " \\d\\d-\\d\\d " CLOCK " \\[?[\\w./]+:\\d+\\]"               /* vLLM */
     "|(?:[\\w.]+ - )?" LEVEL " -(?: [\\w.]+ -)?(?= )|" LEVEL ":[\\w.]+:(?! )" /* Python's logging */
     "|" LEVEL " *\\| [\\w.<>:]+ -"                                            /* loguru */
+    "|" LEVEL " [a-z]\\w*_\\w+(?:::\\w+)*:(?= )"                              /* Rust's tracing */
     "|" LEVEL "(?=   )|\\[ ?(?i:" LEVEL ") ?\\]:?"                            /* rich */
     "|[IWEF]\\d{4} " CLOCK " +\\d+ \\S+:\\d+\\]"                               /* glog, torchrun */
     "|[\\w.@-]+\\[\\d+\\]:(?= )|std(?:out|err):(?= )"                         /* a unit, a stream */

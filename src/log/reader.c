@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "log/boilerplate.h"
 #include "log/facts.h"
 #include "log/input.h"
 #include "log/log.h"
@@ -35,6 +36,7 @@ struct log_reader {
     struct literal_set *literals;
     struct prefix_rules *prefixes;
     struct quoted_reader *quoted;
+    struct boilerplate *boilerplate;
     struct message_store *messages;
     struct fact_finder *facts;
     struct wrapped wrapped;
@@ -53,6 +55,7 @@ struct log_reader *log_reader_new(const struct database *database, cJSON *report
     reader->literals = literal_set_new();
     reader->prefixes = prefix_rules_new();
     reader->quoted = quoted_reader_new(reader->literals, reader->prefixes);
+    reader->boilerplate = boilerplate_new(reader->literals, reader->prefixes);
     reader->messages = message_store_new(database, reader->literals, reader->prefixes);
     reader->facts = fact_finder_new(database, reader->literals, reader->prefixes);
     literal_set_add(reader->literals, FORM_HEADING);
@@ -66,6 +69,7 @@ void log_reader_free(struct log_reader *reader)
     if (!reader)
         return;
     quoted_reader_free(reader->quoted);
+    boilerplate_free(reader->boilerplate);
     message_store_free(reader->messages);
     fact_finder_free(reader->facts);
     prefix_rules_free(reader->prefixes);
@@ -235,31 +239,41 @@ static void emphasised_read(struct log_reader *reader, const struct passage *mar
     message_store_offer_rewritten(reader->messages, &passage);
 }
 
+/* Whether the line at hand is xpu-doctor's or a template's, and so no evidence. */
+static bool line_withhold(struct log_reader *reader, const struct line *line, size_t visible_length)
+{
+    enum quoted_line quoted =
+        quoted_reader_offer(reader->quoted, line, reader->hits, reader->hit_count);
+    struct passage passage;
+    if (quoted == QUOTED_FACTS &&
+        passage_find(reader, line->text, visible_length, line->number, &passage))
+        fact_finder_offer(reader->facts, &passage);
+    return quoted || boilerplate_covers(reader->boilerplate, line, reader->hits, reader->hit_count);
+}
+
 static void line_read(const struct line *line, void *context)
 {
     struct log_reader *reader = context;
     if (reader->opening.length < OPENING_BYTES)
         buffer_join(&reader->opening, "\n", line->text);
     reader->position = line->position;
-    /* A progress bar or a record's other fields may part two lines that belong together. */
-    bool is_aside = line->kind == LINE_WRAPPER || (line->kind == LINE_OVERWRITTEN &&
-                                                   (!line->length || text_has(line->text, "%")));
-    if (*reader->heading && !is_aside)
-        answer_read(reader, line);
     struct line visible = *line;
     while (visible.length && isblank((unsigned char)line->text[visible.length - 1]))
         visible.length--;
     hits_find(reader, line->text, visible.length);
-    enum quoted_line quoted =
-        quoted_reader_offer(reader->quoted, line, reader->hits, reader->hit_count);
-    struct passage passage;
-    if (quoted) {
-        if (quoted == QUOTED_FACTS &&
-            passage_find(reader, line->text, visible.length, line->number, &passage))
-            fact_finder_offer(reader->facts, &passage);
+    if (line_withhold(reader, line, visible.length)) {
         wrapped_close(&reader->wrapped);
         return;
     }
+
+    /* A progress bar or a record's other fields may part two lines that belong together. */
+    bool is_aside = line->kind == LINE_WRAPPER || (line->kind == LINE_OVERWRITTEN &&
+                                                   (!line->length || text_has(line->text, "%")));
+    if (*reader->heading && !is_aside) {
+        answer_read(reader, line);
+        hits_find(reader, line->text, visible.length);
+    }
+    struct passage passage;
     if (visible.length > LONGEST_PASSAGE) {
         long_line_read(reader, &visible);
     } else if (reader->hit_count) {
@@ -284,6 +298,7 @@ static bool stream_read(struct log_reader *reader, FILE *stream, const char *nam
     cJSON_AddItemToArray(reader->file_names, copy);
     reader->file = copy->valuestring;
     quoted_reader_start_file(reader->quoted, reader->file);
+    boilerplate_start_file(reader->boilerplate);
     wrapped_close(&reader->wrapped);
     *reader->heading = '\0';
 

@@ -98,8 +98,8 @@ const struct rule system_rules[] = {
     {OS_CUES "|platform: |platform  ",
      "(?:" OS_FIELD "|" FIELD("(?:Python )?platform") ")(?i:mac ?OS|Darwin)",
      WEIGHT_STATED, .apply = mac_read},
-    {"Windows-1",
-     FIELD("(?:Python )?platform") "Windows-1\\d",
+    {"Windows-1|platform: Windows",
+     FIELD("(?:Python )?platform") "Windows(?:-1\\d|$)",
      WEIGHT_LISTED, "os.kind", "windows", NULL},
     {"[WinError|:\\Users\\|:\\Program Files|\\site-packages\\|:\\Windows\\|File \"C:|File \"D:"
      "|File \"E:|:\\\\Users|0xC0000005|32212254|PS C:|PS D:|PS E:|file:C:|file:D:",

@@ -70,6 +70,23 @@ test_a_message_in_advice_is_no_symptom() {
     done
 }
 
+test_a_template_s_words_are_no_symptom() {
+    local message='Torch not compiled with XPU enabled'
+    for text in "- [ ] I get \"$message\"" "<!-- $message? Read the FAQ. -->" \
+        $'<!--\nBefore you report\n'"$message"$'\n-->' "~~AssertionError: $message~~"; do
+        explain "$ARC" "$text"
+        expect_json '.findings == []'
+        explain "$text" "AssertionError: $message"
+        expect_firm_cause torch-wheel-without-xpu
+    done
+    for text in "- [x] I get \"$message\"" "- [ ] test_add: AssertionError: $message" \
+        $'<!-- Paste it here\n'"AssertionError: $message"$'\n-->' \
+        "$(echo '<!--' && seq 20 && echo "$message")"; do
+        explain "$text"
+        expect_firm_cause torch-wheel-without-xpu
+    done
+}
+
 test_a_message_that_code_tests_for_is_no_symptom() {
     local line
     for line in 'oom = "XPU out of memory" in str(e)' 'elif text.startswith("XPU out of memory"):' \

@@ -55,6 +55,13 @@ static const char *const cases[][2] = {
      "GPU 1: Intel(R) Arc(TM) Pro B60 Graphics",
      "loader.version=1.32.0;runtime.version=26.35.39758.10;igc.version=2.41.5;devices=2;"
      "1:variant=bmg-g21"},
+    {"### GPU Driver Version\n\n- [ ] 31.0.101.4885\n- [X] 31.0.101.5186\n### Card\n* [ ] Arc A770\n"
+     "* [x] Arc B580\n### Operating system\n- [ ] Windows 11\n- [x] Ubuntu 24.04\n- [ ] on WSL2",
+     "windows.driver=31.0.101.5186;os.kind=linux;os.id=ubuntu;devices=1;0:variant=bmg-g21"},
+    {"### Kernel\n<!-- Run uname -r:\nKernel: 6.8.0-31-generic\nGPU: Arc A770\n-->\n6.14.0-1-generic",
+     "kernel.version=6.14.0-1-generic;devices=0"},
+    {"<!-- Your card --> Arc A770", "devices=1"},
+    {"** Platform: Windows", "os.kind=windows"},
     {"### GPU Driver Version [Required]\n\n31.0.101.4885\n\n### Operating systems\n\nWindows\n"
      "### Graphic Card\n\nAcme A750 OC",
      "windows.driver=31.0.101.4885;os.kind=windows;devices=1;0:variant=dg2-g10"},
