@@ -269,6 +269,9 @@ const struct rule software_rules[] = {
      "(?:^Intel\\(R\\) oneAPI DPC\\+\\+/C\\+\\+ Compiler |"
      FIELD("DPCPP runtime version|oneAPI compiler version") ")(20\\d\\d\\.\\d[\\d.]*)",
      WEIGHT_LISTED, "oneapi.version", NULL, NULL},
+    {"oneAPI version",
+     FIELD("oneAPI version") "(20\\d\\d\\.\\d[\\d.]*)$",
+     WEIGHT_STATED, "oneapi.version", NULL, NULL},
     {"oneapi/compiler/20|oneapi\\compiler\\20",
      "(?i)oneapi.compiler.(20\\d\\d\\.\\d)\\b",
      WEIGHT_HINT, "oneapi.version", NULL, NULL},

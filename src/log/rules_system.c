@@ -13,7 +13,7 @@
 #define KERNEL_FLAVOUR "-generic|-arch1-\\d|-pve|-Unraid|(?<=-\\d00)\\.fc\\d+\\.x86_64"
 #define KERNEL_FLAVOUR_CUES "-generic|-arch1|-pve|-Unraid|00.fc"
 #define OS_FIELD \
-    FIELD("OS|OS (?:version|name)|Operating systems?|(?:Linux )?Distr(?:o|ibution)|Description")
+    FIELD("OS|OS (?:version|name)|Operating systems?|(?:(?:Other )?Linux )?Distr(?:o|ibution)|Description")
 #define OS_CUES \
     "OS: |OS :|OS  |OS**|OS:*|OS version|OS name|Operating system|Distro|Distribution" \
     "|Description:"

@@ -87,6 +87,16 @@ test_a_template_s_words_are_no_symptom() {
     done
 }
 
+test_a_form_s_answer_shows_a_container() {
+    local error='RuntimeError: No XPU devices are available.' answer
+    explain "$error" '### Install method' 'Debian package' 'Is Docker needed?'
+    expect_json '.findings[0].id | startswith("container") | not'
+    for answer in 'Docker CLI' 'Linux, Docker' '- OS: Docker'; do
+        explain "$error" '### Install method' "$answer"
+        expect_first_finding container-render-gid
+    done
+}
+
 test_a_message_that_code_tests_for_is_no_symptom() {
     local line
     for line in 'oom = "XPU out of memory" in str(e)' 'elif text.startswith("XPU out of memory"):' \

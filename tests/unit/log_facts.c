@@ -61,6 +61,9 @@ static const char *const cases[][2] = {
     {"### Kernel\n<!-- Run uname -r:\nKernel: 6.8.0-31-generic\nGPU: Arc A770\n-->\n6.14.0-1-generic",
      "kernel.version=6.14.0-1-generic;devices=0"},
     {"<!-- Your card --> Arc A770", "devices=1"},
+    {"### Other Linux Distribution\n\nDebian 13\n### oneAPI Version (if applicable)\n\n2025.2.1\n"
+     "### Last Known Working Driver Version\n\n25.13.33276.16",
+     "os.id=debian;os.version=13;oneapi.version=2025.2.1;runtime.version=?"},
     {"** Platform: Windows", "os.kind=windows"},
     {"### GPU Driver Version [Required]\n\n31.0.101.4885\n\n### Operating systems\n\nWindows\n"
      "### Graphic Card\n\nAcme A750 OC",
