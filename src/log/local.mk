@@ -5,6 +5,7 @@ libdoctor_a_SOURCES += \
 	src/log/device_lines.c src/log/device_lines.h \
 	src/log/escapes.c src/log/escapes.h \
 	src/log/facts.c src/log/facts.h \
+	src/log/fields.c src/log/fields.h \
 	src/log/hearsay.c src/log/hearsay.h \
 	src/log/html.c src/log/html.h \
 	src/log/input.c src/log/input.h \

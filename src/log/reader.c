@@ -6,6 +6,7 @@
 
 #include "log/boilerplate.h"
 #include "log/facts.h"
+#include "log/fields.h"
 #include "log/input.h"
 #include "log/log.h"
 #include "log/messages.h"
@@ -15,16 +16,11 @@
 #include "report/report.h"
 #include "util/text.h"
 
-#define FORM_HEADING "### "
-#define TORCH_QUESTION "torch.__version__"
-#define KERNEL_QUESTION "uname -r"
-
 enum {
     /* Of a longer line, only what lies around each hit is examined and quoted. */
     LONGEST_PASSAGE = 1500,
     EXCERPT_BEFORE = 300,
     EXCERPT_AFTER = 500,
-    LONGEST_HEADING = 80,
     OPENING_BYTES = 128 * 1024,
 };
 
@@ -43,7 +39,7 @@ struct log_reader {
     struct buffer opening;
     struct literal_hit *hits; /* of the line at hand */
     size_t hit_count, hit_capacity;
-    char heading[LONGEST_HEADING]; /* whose answer is still to come, or "" */
+    struct question question;
     char passage[LONGEST_PASSAGE + 1];
 };
 
@@ -58,9 +54,8 @@ struct log_reader *log_reader_new(const struct database *database, cJSON *report
     reader->boilerplate = boilerplate_new(reader->literals, reader->prefixes);
     reader->messages = message_store_new(database, reader->literals, reader->prefixes);
     reader->facts = fact_finder_new(database, reader->literals, reader->prefixes);
-    literal_set_add(reader->literals, FORM_HEADING);
-    literal_set_add(reader->literals, KERNEL_QUESTION);
-    literal_set_add(reader->literals, TORCH_QUESTION);
+    for (const char *const *cue = question_cues; *cue; cue++)
+        literal_set_add(reader->literals, *cue);
     return reader;
 }
 
@@ -138,28 +133,11 @@ static struct passage passage_cut(struct log_reader *reader, const struct line *
     };
 }
 
-/* Whether the line prints torch's version, and no other before it. */
-static bool asks_torch_version(const char *text)
-{
-    const char *name = strstr(text, TORCH_QUESTION);
-    if (!name || name == text || !strchr(" (", name[-1]) || strstr(text, "__version__") < name)
-        return false;
-    const char *rest = name + strlen(TORCH_QUESTION);
-    return !rest[strspn(rest, ")\"'")];
-}
-
 static void passage_offer(struct log_reader *reader, const struct passage *passage)
 {
     message_store_offer(reader->messages, passage);
     fact_finder_offer(reader->facts, passage);
-    if (text_starts(passage->text, FORM_HEADING)) {
-        const char *heading = passage->text + strlen(FORM_HEADING);
-        snprintf(reader->heading, LONGEST_HEADING, "%.*s", (int)strcspn(heading, "[(&"), heading);
-    } else if (text_ends(passage->text, KERNEL_QUESTION)) {
-        snprintf(reader->heading, LONGEST_HEADING, "Kernel");
-    } else if (asks_torch_version(passage->text)) {
-        snprintf(reader->heading, LONGEST_HEADING, "torch");
-    }
+    question_note(&reader->question, passage->text);
 }
 
 /* Cuts between words where it can: redaction would not know half a path or token for what it is. */
@@ -201,19 +179,15 @@ static bool passage_find(struct log_reader *reader, const char *text, size_t len
     return true;
 }
 
-/* A bug report's form puts a field's name and its value on lines of their own. */
-static void answer_read(struct log_reader *reader, const struct line *line)
+static void field_offer(struct log_reader *reader, const struct line *line, size_t visible_length)
 {
-    size_t prefix = prefix_length(reader->prefixes, line->text, line->length);
-    if (prefix == line->length)
+    char field[FIELD_SIZE];
+    if (!field_read(&reader->question, reader->prefixes, line, field))
         return;
-    char field[2 * LONGEST_HEADING + LINE_PADDING] = "";
-    snprintf(field, 2 * LONGEST_HEADING, "%s: %.*s", reader->heading, LONGEST_HEADING - 3,
-             line->text + prefix);
-    *reader->heading = '\0';
     struct passage passage;
     if (passage_find(reader, field, strlen(field), line->number, &passage))
         fact_finder_offer(reader->facts, &passage);
+    hits_find(reader, line->text, visible_length);
 }
 
 /* People set part of a message in bold or as code, which breaks up its wording. */
@@ -269,10 +243,8 @@ static void line_read(const struct line *line, void *context)
     /* A progress bar or a record's other fields may part two lines that belong together. */
     bool is_aside = line->kind == LINE_WRAPPER || (line->kind == LINE_OVERWRITTEN &&
                                                    (!line->length || text_has(line->text, "%")));
-    if (*reader->heading && !is_aside) {
-        answer_read(reader, line);
-        hits_find(reader, line->text, visible.length);
-    }
+    if (!is_aside)
+        field_offer(reader, line, visible.length);
     struct passage passage;
     if (visible.length > LONGEST_PASSAGE) {
         long_line_read(reader, &visible);
@@ -300,7 +272,7 @@ static bool stream_read(struct log_reader *reader, FILE *stream, const char *nam
     quoted_reader_start_file(reader->quoted, reader->file);
     boilerplate_start_file(reader->boilerplate);
     wrapped_close(&reader->wrapped);
-    *reader->heading = '\0';
+    reader->question = (struct question){0};
 
     struct seams seams = {reader->literals, reader->prefixes, line_read, .context = reader};
     struct line_splitter *splitter = line_splitter_new(seams_visit, &seams);

@@ -64,6 +64,15 @@ static const char *const cases[][2] = {
     {"### Other Linux Distribution\n\nDebian 13\n### oneAPI Version (if applicable)\n\n2025.2.1\n"
      "### Last Known Working Driver Version\n\n25.13.33276.16",
      "os.id=debian;os.version=13;oneapi.version=2025.2.1;runtime.version=?"},
+    {"### Machine\n| Part | Version |\n|---|---|\n| OS | Ubuntu 24.04 |\n| **IGC** | `2.20.3` |\n"
+     "| libze-intel-gpu1 | 25.40.35563.4 |\n| Level Zero loader | 1.24.2 |\n| torch | 2.9.0+xpu |",
+     "os.id=ubuntu;igc.version=2.20.3;runtime.version=25.40.35563.4;loader.version=1.24.2;"
+     TORCH "=2.9.0+xpu"},
+    {"| Part | Good | Bad |\n| IGC | 2.18.5 | 2.20.3 |\n| torch | 2.8.0 | 2.9.0 |",
+     "igc.version=?;" TORCH "=?"},
+    {"- **oneAPI:** 2025.2\n- **GMM:** 22.8.1\n- IGC: 2.20.3\n- Level Zero loader: 1.6.35096",
+     "oneapi.version=2025.2;gmmlib.version=22.8.1;igc.version=2.20.3;loader.version=?"},
+    {"torch=2.3.1+cxx11.abi\nipex=2.3.110+xpu", TORCH "=2.3.1+cxx11.abi;" IPEX "=2.3.110+xpu"},
     {"** Platform: Windows", "os.kind=windows"},
     {"### GPU Driver Version [Required]\n\n31.0.101.4885\n\n### Operating systems\n\nWindows\n"
      "### Graphic Card\n\nAcme A750 OC",
