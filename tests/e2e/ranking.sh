@@ -97,6 +97,14 @@ test_a_form_s_answer_shows_a_container() {
     done
 }
 
+test_an_old_processor_s_bare_number_suggests_the_legacy_runtime() {
+    for line in 'CPU: i5-8500T' 'CPU: N5105' 'It runs on an i7-7700K.'; do
+        explain "$line" 'RuntimeError: No XPU devices are available.'
+        expect_first_finding legacy-gpu-needs-legacy1
+        expect_nothing_firm
+    done
+}
+
 test_a_message_that_code_tests_for_is_no_symptom() {
     local line
     for line in 'oom = "XPU out of memory" in str(e)' 'elif text.startswith("XPU out of memory"):' \

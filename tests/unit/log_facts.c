@@ -298,6 +298,7 @@ static const char *const cases[][2] = {
     {"Training dies on my Arc A770.", "devices=1;0:variant=dg2-g10;log.intel_gpu=true"},
     {"B580 hangs. It works on an A750.", "devices=1;0:variant=bmg-g21"},
     {"Seen on a B580 and on an A750", "devices=1;0:platform=?;0:discrete=true"},
+    {"torch.xpu fails on a Core Ultra X7 358H", "devices=1;0:platform=ptl"},
     {"Lunar Lake laptop", "devices=1;0:variant=lnl"},
     {"torch.xpu fails on a Core Ultra 7 258V", "devices=1;0:variant=lnl"},
     {"Intel(R) Core(TM) Ultra 7 155H\nRunning on device: Intel(R) Arc(TM) Graphics",
