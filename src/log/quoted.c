@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "issues/own_findings.h"
 #include "log/quoted_forms.h"
 #include "report/report.h"
 #include "util/regex.h"
@@ -31,6 +32,7 @@ struct quotation {
 };
 
 struct quoted_reader {
+    const struct database *database;
     struct prefix_rules *prefixes;
     size_t first_cue, last_cue;                              /* literal ids */
     struct regex **forms, *finding_patterns[QUOTED_FORMATS]; /* compiled when first needed */
@@ -47,9 +49,11 @@ struct body {
     bool is_wrapper;
 };
 
-struct quoted_reader *quoted_reader_new(struct literal_set *literals, struct prefix_rules *prefixes)
+struct quoted_reader *quoted_reader_new(const struct database *database,
+                                        struct literal_set *literals, struct prefix_rules *prefixes)
 {
     struct quoted_reader *reader = xcalloc(1, sizeof *reader);
+    reader->database = database;
     reader->prefixes = prefixes;
     reader->forms = xcalloc(quoted_form_count, sizeof(struct regex *));
     reader->findings = cJSON_CreateArray();
@@ -97,8 +101,11 @@ static struct regex *compiled(struct regex **slot, const char *pattern)
 static void finding_note(struct quoted_reader *reader, const struct regex *match)
 {
     struct quotation *quotation = &reader->quotation;
-    quotation->sure = true;
-    if (cJSON_GetArraySize(reader->findings) == MOST_FINDINGS)
+    /* Linters also end a line with a rule's name in brackets. */
+    autofree char *id = regex_named_group(match, "id");
+    quotation->sure |=
+        own_finding_exists(id) || json_find(database_issues(reader->database), "id", id);
+    if (!quotation->sure || cJSON_GetArraySize(reader->findings) == MOST_FINDINGS)
         return;
     cJSON *finding = quotation->last_finding = json_append_object(reader->findings);
     autofree char *guess = regex_named_group(match, "guess");

@@ -4,10 +4,10 @@
  */
 #pragma once
 
+#include "issues/database.h"
 #include "log/lines.h"
 #include "log/literals.h"
 #include "log/prefix.h"
-#include "util/json.h"
 
 enum quoted_line {
     NOT_QUOTED,
@@ -18,7 +18,8 @@ enum quoted_line {
 struct quoted_reader;
 
 /* Adds the literals that it needs to `literals`. */
-struct quoted_reader *quoted_reader_new(struct literal_set *literals,
+struct quoted_reader *quoted_reader_new(const struct database *database,
+                                        struct literal_set *literals,
                                         struct prefix_rules *prefixes);
 void quoted_reader_free(struct quoted_reader *reader);
 

@@ -35,7 +35,7 @@ const struct quoted_form quoted_forms[] = {
      "|\\d+ less likely cause|To confirm it, or tell)"},
     /* "diff" and "db show" have fields of the same kind. */
     {QUOTED_TEXT, REACH_ANYWHERE, 0, DIFF_HEADING, "^" VERDICT " -> " VERDICT "\\. " DIFF_HEADING},
-    {QUOTED_TEXT, REACH_NEXT, 0, NULL, 
+    {QUOTED_TEXT, REACH_NEXT, 0, NULL,
      "^(?:(?:\\| )?(?:Kind|device|version|setting|fact|probe|finding|benchmark)(?:  | \\|)|\\|---)"},
     {QUOTED_TEXT, REACH_TENTATIVE, 0, "id           ", "^id {11}" ID "$"},
     {QUOTED_TEXT, REACH_NEXT, MEANS_SURE, NULL, "^layer {8}[a-z]+$"},

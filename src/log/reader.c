@@ -50,7 +50,7 @@ struct log_reader *log_reader_new(const struct database *database, cJSON *report
     reader->file_names = cJSON_CreateArray();
     reader->literals = literal_set_new();
     reader->prefixes = prefix_rules_new();
-    reader->quoted = quoted_reader_new(reader->literals, reader->prefixes);
+    reader->quoted = quoted_reader_new(database, reader->literals, reader->prefixes);
     reader->boilerplate = boilerplate_new(reader->literals, reader->prefixes);
     reader->messages = message_store_new(database, reader->literals, reader->prefixes);
     reader->facts = fact_finder_new(database, reader->literals, reader->prefixes);

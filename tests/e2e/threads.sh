@@ -57,6 +57,16 @@ test_a_broken_machine_s_report_exits_1() {
     done
 }
 
+test_a_gate_s_annotations_are_no_evidence() {
+    use_test_driver 56a0
+    GITHUB_ACTIONS=true ONEAPI_DEVICE_SELECTOR=level_zero:gpu:0 doctor gate
+    expect_text '::error title=xpu-doctor'
+    mv out job.log
+    doctor explain --json job.log
+    expect_faults device-selector-syntax
+    expect_json '.messages == []'
+}
+
 test_no_entry_s_own_words_are_taken_for_a_message() {
     jq -s '[.[] | {id, certainty: "confirmed"}]' "$SOURCE_DIR"/known-issues/issues/*.json >all.json
     # A Markdown report has room for about twenty findings.
@@ -122,9 +132,10 @@ test_one_finding_without_the_rest_of_its_report() {
 
 test_other_programs_look_alikes_are_read_as_ever() {
     printf '%s\n' 'error      step 3' "  $FORK_ERROR" >table.txt
+    printf '%s\n' 'error      x is never read [no-unused-vars]' "  $FORK_ERROR" >linter.txt
     printf '%s\n' "likely error: $FORK_ERROR" >prose.txt
     jq -n --arg error "$FORK_ERROR" '{schema_version: 2, error: $error}' >other.json
-    for file in table.txt prose.txt other.json; do
+    for file in table.txt linter.txt prose.txt other.json; do
         doctor explain --json "$file"
         expect_faults xpu-after-fork
         expect_json '.quoted_findings == null'
