@@ -45,9 +45,6 @@ static struct ruling rules_apply(const struct scope *scope, const cJSON *issue)
 
 static bool probe_passed_in_scope(const struct scope *scope, const char *probe)
 {
-    if (!fact_true(scope->report, "run.live") && fact_true(scope->report, "log.kernel_verified") &&
-        text_among(probe, "init", "jit"))
-        return true;
     if (scope->device)
         return device_probe_passed(scope->report, scope->device, probe);
     /* A CPU that works says nothing about Intel's stack, but does about PyTorch's libraries. */
@@ -58,10 +55,22 @@ static bool probe_passed_in_scope(const struct scope *scope, const char *probe)
     return false;
 }
 
-static const char *refuting_probe(const struct scope *scope, const cJSON *issue)
+/* A pasted report may be from before the fault, so it does not outweigh a specific message. */
+static bool probe_outweighs(const struct scope *scope, const char *probe,
+                            const struct ruling *ruling)
+{
+    bool firm_on_symptom = ruling->holds && ruling->evidence.symptom && finding_firm(ruling->rule);
+    return probe_passed_in_scope(scope, probe) ||
+           (!firm_on_symptom && text_among(probe, "init", "jit") &&
+            fact_true(scope->report, "log.kernel_verified") &&
+            !fact_true(scope->report, "run.live"));
+}
+
+static const char *refuting_probe(const struct scope *scope, const cJSON *issue,
+                                  const struct ruling *ruling)
 {
     json_each(probe, json_get(issue, "refuted_by"))
-        if (probe_passed_in_scope(scope, probe->valuestring))
+        if (probe_outweighs(scope, probe->valuestring, ruling))
             return probe->valuestring;
     return NULL;
 }
@@ -73,7 +82,7 @@ static const char *severity_of(const struct scope *scope, const cJSON *issue,
     /* Distributions backport fixes, so a verified kernel outweighs version numbers. */
     bool on_versions_alone =
         !ruling->evidence.symptom && !json_is(ruling->rule, "certainty", "confirmed");
-    return text_is(severity, "error") && on_versions_alone && probe_passed_in_scope(scope, "jit")
+    return text_is(severity, "error") && on_versions_alone && probe_outweighs(scope, "jit", ruling)
                ? "warning"
                : severity;
 }
@@ -111,7 +120,7 @@ static void match_in_scope(struct matching *matching, const cJSON *issue)
         return;
     const cJSON *exception = json_get(issue, "unless");
     bool excepted = exception && condition_evaluate(scope, exception) == TRUTH_TRUE;
-    const char *refuter = excepted ? NULL : refuting_probe(scope, issue);
+    const char *refuter = excepted ? NULL : refuting_probe(scope, issue, &ruling);
     if (refuter && ruling.holds) {
         cJSON *record = json_append_object(matching->refuted);
         json_copy(record, issue, "id");

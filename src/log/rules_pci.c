@@ -27,7 +27,8 @@ static void pci_id_read(struct rule_context *context)
     if (*seen.product || *seen.address)
         return;
     address_read(context, 1, &seen);
-    if (product_read(context, 2, &seen))
+    if (product_read(context, 2, &seen) &&
+        !(named && variants_empty(variants_both(named->variants, seen.variants))))
         device_note(context, &seen);
 }
 

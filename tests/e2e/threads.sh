@@ -157,6 +157,13 @@ test_a_report_s_machine_applies_to_the_rest_of_the_thread() {
     done
 }
 
+test_last_week_s_report_does_not_hide_today_s_message() {
+    render "$STORED"
+    echo 'xe 0000:00:02.0: Unable to change power state from D3cold to D0, device inaccessible' >today.txt
+    doctor explain --json form.markdown today.txt
+    expect_faults gpu-not-answering "$STORED_FINDING"
+}
+
 test_an_earlier_answer_does_not_confirm_itself() {
     echo "$FORK_ERROR" >old.txt
     echo 'ValueError: something else' >new.txt

@@ -292,6 +292,7 @@ static const char *const cases[][2] = {
      "devices=1;0:pci_id=8086:e20b;0:driver=?"},
     {"PCI\\VEN_8086&DEV_64A0&SUBSYS_0000\nlistening on port 8086:8086",
      "devices=1;0:pci_id=8086:64a0"},
+    {A770 " beside 8086:4680", "devices=1;0:pci_id=?;0:variant=dg2-g10"},
     {"Intel(R) Arc(TM) Graphics [8086:7d55]", "devices=1;0:pci_id=8086:7d55"},
 
     /* Names in prose. */
