@@ -65,9 +65,8 @@ bool field_read(struct question *question, struct prefix_rules *prefixes, const 
     const char *text = line->text + prefix_length(prefixes, line->text, line->length);
     if (!*text)
         return false;
-    bool found = !is_row || row_read(text, field);
     if (!is_row)
         field_write(field, question->name, text);
     *question->name = '\0';
-    return found;
+    return !is_row || row_read(text, field);
 }

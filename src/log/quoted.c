@@ -137,12 +137,17 @@ static void heading_extend(struct quoted_reader *reader, const struct body *body
         buffer_truncate(heading, 0);
 }
 
+static bool quotation_is_in(const struct quotation *quotation, enum quoted_format format)
+{
+    return quotation->position && quotation->format == format;
+}
+
 static bool form_in_reach(const struct quoted_form *form, const struct quotation *quotation,
                           const struct body *body)
 {
     if (form->cues)
         return true;
-    if (!quotation->position || quotation->format != form->format)
+    if (!quotation_is_in(quotation, form->format))
         return false;
     if (form->reach == REACH_NEAR)
         return quotation->sure;
@@ -157,9 +162,10 @@ static void form_apply(struct quoted_reader *reader, const struct quoted_form *f
                        const struct body *body)
 {
     struct quotation *quotation = &reader->quotation;
-    if (form->cues && (!quotation->position || quotation->format != form->format)) {
+    if (!quotation_is_in(quotation, form->format)) {
         quotation_close(reader);
-        *quotation = (struct quotation){.format = form->format, .position = 1};
+        quotation->format = form->format;
+        quotation->position = 1;
     }
     if (form->cues)
         quotation->margin = body->blanks_before;

@@ -179,14 +179,20 @@ static bool passage_find(struct log_reader *reader, const char *text, size_t len
     return true;
 }
 
+/* For facts alone: the text is no message. Replaces the hits. */
+static void facts_offer(struct log_reader *reader, const char *text, size_t length, size_t number)
+{
+    struct passage passage;
+    if (passage_find(reader, text, length, number, &passage))
+        fact_finder_offer(reader->facts, &passage);
+}
+
 static void field_offer(struct log_reader *reader, const struct line *line, size_t visible_length)
 {
     char field[FIELD_SIZE];
     if (!field_read(&reader->question, reader->prefixes, line, field))
         return;
-    struct passage passage;
-    if (passage_find(reader, field, strlen(field), line->number, &passage))
-        fact_finder_offer(reader->facts, &passage);
+    facts_offer(reader, field, strlen(field), line->number);
     hits_find(reader, line->text, visible_length);
 }
 
@@ -218,10 +224,8 @@ static bool line_withhold(struct log_reader *reader, const struct line *line, si
 {
     enum quoted_line quoted =
         quoted_reader_offer(reader->quoted, line, reader->hits, reader->hit_count);
-    struct passage passage;
-    if (quoted == QUOTED_FACTS &&
-        passage_find(reader, line->text, visible_length, line->number, &passage))
-        fact_finder_offer(reader->facts, &passage);
+    if (quoted == QUOTED_FACTS)
+        facts_offer(reader, line->text, visible_length, line->number);
     return quoted || boilerplate_covers(reader->boilerplate, line, reader->hits, reader->hit_count);
 }
 

@@ -11,7 +11,8 @@
 /* A row of xpu-doctor's own summary, in text or Markdown. */
 #define LAYER_STATE "(?:ok|untested|warning|BROKEN)"
 #define CELL_BREAK "[ \\t|]++"
-#define LAYER_ROW(label) "^(?:\\| )?" label CELL_BREAK LAYER_STATE CELL_BREAK
+#define ROW_START(label) "^(?:\\| )?" label CELL_BREAK
+#define LAYER_ROW(label) ROW_START(label) LAYER_STATE CELL_BREAK
 
 struct rule;
 

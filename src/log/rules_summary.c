@@ -2,7 +2,7 @@
 #include "log/rules.h"
 #include "util/text.h"
 
-#define LAYER_STATE_OF(label) "^(?:\\| )?" label CELL_BREAK "(" LAYER_STATE ")\\b"
+#define LAYER_STATE_OF(label) ROW_START(label) "(" LAYER_STATE ")\\b"
 
 /* A layer is "ok" once the probe that proves it has passed. */
 static void layer_state_read(struct rule_context *context)
