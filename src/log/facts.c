@@ -62,7 +62,7 @@ static void rule_add(struct fact_finder *finder, const struct rule *rule)
 {
     finder->rules = xreallocarray(finder->rules, finder->rule_count + 1, sizeof *finder->rules);
     finder->rules[finder->rule_count++] = (struct active_rule){.rule = rule};
-    autofree char *cues = xstrdup(rule->cues);
+    autofree char *cues = xstrdup(rule->cues ? rule->cues : "");
     for (char *rest = cues, *cue; (cue = strtok_r(NULL, "|", &rest));)
         cue_add(cue, finder);
 }
@@ -194,6 +194,15 @@ void fact_finder_offer(struct fact_finder *finder, const struct passage *passage
             matched |= rule_try(finder, &finder->rules[index]);
     if (!matched)
         *barren = passage->hash;
+}
+
+void fact_finder_offer_summary(struct fact_finder *finder, const struct passage *passage)
+{
+    fact_finder_offer(finder, passage);
+    finder->unlabelled = *passage;
+    for (size_t index = 0; index < finder->rule_count; index++)
+        if (finder->rules[index].rule->cues == IN_SUMMARY)
+            rule_try(finder, &finder->rules[index]);
 }
 
 /* Many programs name every back end, so where another GPU is in use, Intel's must be there too. */

@@ -13,5 +13,7 @@ struct fact_finder *fact_finder_new(const struct database *database, struct lite
 void fact_finder_free(struct fact_finder *finder);
 
 void fact_finder_offer(struct fact_finder *finder, const struct passage *passage);
+/* For a line that is known to be from the summary of an xpu-doctor report. */
+void fact_finder_offer_summary(struct fact_finder *finder, const struct passage *passage);
 /* Adds what the report does not know yet; devices only if it is about no live machine. */
 void fact_finder_report(struct fact_finder *finder, cJSON *report);

@@ -179,20 +179,15 @@ static bool passage_find(struct log_reader *reader, const char *text, size_t len
     return true;
 }
 
-/* For facts alone: the text is no message. Replaces the hits. */
-static void facts_offer(struct log_reader *reader, const char *text, size_t length, size_t number)
-{
-    struct passage passage;
-    if (passage_find(reader, text, length, number, &passage))
-        fact_finder_offer(reader->facts, &passage);
-}
-
+/* For facts alone: a field is no message. */
 static void field_offer(struct log_reader *reader, const struct line *line, size_t visible_length)
 {
     char field[FIELD_SIZE];
     if (!field_read(&reader->question, reader->prefixes, line, field))
         return;
-    facts_offer(reader, field, strlen(field), line->number);
+    struct passage passage;
+    if (passage_find(reader, field, strlen(field), line->number, &passage))
+        fact_finder_offer(reader->facts, &passage);
     hits_find(reader, line->text, visible_length);
 }
 
@@ -224,8 +219,11 @@ static bool line_withhold(struct log_reader *reader, const struct line *line, si
 {
     enum quoted_line quoted =
         quoted_reader_offer(reader->quoted, line, reader->hits, reader->hit_count);
-    if (quoted == QUOTED_FACTS)
-        facts_offer(reader, line->text, visible_length, line->number);
+    if (quoted == QUOTED_FACTS && visible_length <= LONGEST_PASSAGE) {
+        struct line row = {line->text, visible_length, .number = line->number};
+        struct passage passage = passage_cut(reader, &row, 0, row.length, 0, reader->hit_count);
+        fact_finder_offer_summary(reader->facts, &passage);
+    }
     return quoted || boilerplate_covers(reader->boilerplate, line, reader->hits, reader->hit_count);
 }
 

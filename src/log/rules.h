@@ -8,7 +8,8 @@
 /* Pieces of patterns. A field is "Name: value", perhaps as a list item, table row or in bold. */
 #define FIELD(name) "^[-*_|+ \\d.]*(?i:" name ")[*_\\t ]*[:|][*_`'\\t ]*"
 #define VERSION "(\\d+\\.\\d[\\w.+~-]{0,60}(?<![.+~-]))"
-/* A row of xpu-doctor's own summary, in text or Markdown. */
+/* A row of xpu-doctor's own summary, in text or Markdown. Out of a report it means nothing. */
+#define IN_SUMMARY NULL
 #define LAYER_STATE "(?:ok|untested|warning|BROKEN)"
 #define CELL_BREAK "[ \\t|]++"
 #define ROW_START(label) "^(?:\\| )?" label CELL_BREAK
@@ -68,7 +69,8 @@ struct rule_context {
 };
 
 struct rule {
-    const char *cues; /* literals, joined by '|'; the pattern is tried on lines that hold one */
+    /* Literals, joined by '|': the pattern is tried on lines that hold one. Or IN_SUMMARY. */
+    const char *cues;
     const char *pattern;
     /* Below WEIGHT_LISTED, sentences of advice, requirements and history are passed over. */
     enum weight weight;

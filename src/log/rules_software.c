@@ -187,7 +187,7 @@ const struct rule software_rules[] = {
     {"torch 2.|torch version",
      "(?i)(?<![\\w-])(?:py)?torch (?:version (?:is )?)?(?=\\S+\\+(?:xpu|cu1|cpu|rocm))" VERSION,
      WEIGHT_HINT, .apply = torch_read},
-    {"torch 1.|torch 2.", LAYER_ROW("PyTorch") "torch " VERSION, WEIGHT_LISTED, .apply = torch_read},
+    {IN_SUMMARY, LAYER_ROW("PyTorch") "torch " VERSION, WEIGHT_LISTED, .apply = torch_read},
     {"XPU used to build",
      FIELD("XPU used to build PyTorch") "\\d",
      WEIGHT_LISTED, "torch.build", "xpu", NULL},

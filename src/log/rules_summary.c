@@ -14,20 +14,15 @@ static void layer_state_read(struct rule_context *context)
 
 /* clang-format off */
 const struct rule summary_rules[] = {
-    {"Compute runtime",
-     LAYER_ROW("Compute runtime") VERSION,
+    {IN_SUMMARY, LAYER_ROW("Compute runtime") VERSION,
      WEIGHT_LISTED, "runtime.version", NULL, NULL},
-    {"IGC 1.|IGC 2.",
-     LAYER_ROW("Compiler") "IGC " VERSION,
+    {IN_SUMMARY, LAYER_ROW("Compiler") "IGC " VERSION,
      WEIGHT_LISTED, "igc.version", NULL, NULL},
-    {"Level Zero loader",
-     LAYER_ROW("Level Zero loader") VERSION,
+    {IN_SUMMARY, LAYER_ROW("Level Zero loader") VERSION,
      WEIGHT_LISTED, "loader.version", NULL, NULL},
-    {"Compiler |Compiler\t",
-     LAYER_STATE_OF("Compiler"),
+    {IN_SUMMARY, LAYER_STATE_OF("Compiler"),
      WEIGHT_LISTED, "log.kernel_verified", NULL, layer_state_read},
-    {"Level Zero loader",
-     LAYER_STATE_OF("Level Zero loader"),
+    {IN_SUMMARY, LAYER_STATE_OF("Level Zero loader"),
      WEIGHT_LISTED, "log.level_zero_works", NULL, layer_state_read},
     {0},
 };

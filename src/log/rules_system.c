@@ -89,7 +89,7 @@ const struct rule system_rules[] = {
     {OS_CUES,
      OS_FIELD "(?!.*(?i:WSL|Windows))" DISTRIBUTION,
      WEIGHT_STATED, .apply = distribution_read},
-    {"System\t|System ", "^(?:\\| )?System(?: \\|  \\| |\\t\\t)" DISTRIBUTION, WEIGHT_LISTED, .apply = distribution_read},
+    {IN_SUMMARY, "^(?:\\| )?System(?: \\|  \\| |\\t\\t)" DISTRIBUTION, WEIGHT_LISTED, .apply = distribution_read},
     {"PRETTY_NAME=", "^PRETTY_NAME=\"" DISTRIBUTION, WEIGHT_LISTED, .apply = distribution_read},
     {OS_CUES,
      OS_FIELD "(?i)(?:Microsoft )?Win(?:dows)?(?:\\b|\\d)(?!.*(?:WSL|Linux|Ubuntu))",
@@ -149,7 +149,7 @@ const struct rule system_rules[] = {
      "-(?:x86_64|aarch64)|\\bLinux \\S+ " KERNEL
      "\\+? #|\\bComm: .{1,40} (?:Not tainted|Tainted: [A-Z ]+) " KERNEL ")",
      WEIGHT_LISTED, .apply = kernel_read},
-    {"Kernel driver", LAYER_ROW("Kernel driver") ".*Linux " KERNEL, WEIGHT_LISTED, .apply = kernel_read},
+    {IN_SUMMARY, LAYER_ROW("Kernel driver") ".*Linux " KERNEL, WEIGHT_LISTED, .apply = kernel_read},
     {"kernel: |kernel :|kernel**|kernel:*|kernel  |kernel version|kernel release",
      FIELD("(?:Linux |Host )?kernel(?: version| release)?") KERNEL,
      WEIGHT_STATED, .apply = kernel_read},

@@ -157,6 +157,16 @@ test_a_report_s_machine_applies_to_the_rest_of_the_thread() {
     done
 }
 
+test_a_summary_s_row_means_nothing_outside_a_report() {
+    doctor explain --json - <<<"$NO_DEVICES"
+    jq '[.findings[].id], (.facts | keys)' out >alone.json
+    for row in 'Compiler ok' '| Compiler | ok | IGC 2.5.6 |' 'Level Zero loader ok 1.8.0' \
+        $'Compute runtime\tok\t25.18.33578'; do
+        doctor explain --json - <<<"$row"$'\n'"$NO_DEVICES"
+        jq '[.findings[].id], (.facts | keys)' out | diff alone.json - || fail "$row counted"
+    done
+}
+
 test_last_week_s_report_does_not_hide_today_s_message() {
     render "$STORED"
     echo 'xe 0000:00:02.0: Unable to change power state from D3cold to D0, device inaccessible' >today.txt

@@ -505,7 +505,7 @@ START_TEST(every_rule_and_name_is_usable)
     for (size_t table = 0; rule_tables[table]; table++)
         for (const struct rule *rule = rule_tables[table]; rule->pattern; rule++) {
             regex_free(regex_builtin(rule->pattern));
-            autofree char *cues = xstrdup(rule->cues);
+            autofree char *cues = rule->cues ? xstrdup(rule->cues) : NULL;
             for (char *rest = cues; rest;)
                 expect_findable(strsep(&rest, "|"), NULL);
         }
