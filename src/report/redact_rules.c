@@ -25,6 +25,8 @@
 #define UNDER_INITIAL "(?=[a-z]/(" NAME "))(?=(.)/\\2)"
 /* What programs keep in a home, and seldom anywhere else. */
 #define IN_A_HOME "\\.(?:cache|local|pyenv|triton|vscode-server|cargo|rustup|ollama|ssh)/"
+/* What a command at a prompt printed, alone on the next line. */
+#define ANSWER_TO(command, answer) "[$#%>] ?(?:" command ") *+\\n *+" answer " *+(?:\\n|$)"
 #define TIME "\\d\\d:\\d\\d:\\d\\d[\\d.,]*(?:Z|[+-]\\d\\d:?\\d\\d)?"
 
 const struct redaction_rule redaction_rules[] = {
@@ -131,8 +133,8 @@ const struct redaction_rule redaction_rules[] = {
     {"(?:\\b|\\\\[nrt])root@([0-9a-f]{12})(?=[: ])", "<container>", RULE_HIDES_NAME},
     {"\\b(root)@<container>", "<user>", RULE_HIDES},
     {"(?<![\\w./-])(" ACCOUNT ")(?=" KALI_AT "|@(?:" HOST
-     "(?:[:\\]$#]|[%>] | [~/]| [\\w.-]+ ?[\\]%$]| MINGW| MSYS| UCRT| [A-Z]:\\\\)|" ANY_HOST
-     "(?::[~/]| ~| [\\w.-]+\\][$#])|" OCTET "(?:\\." OCTET "){3}\\b))",
+     "(?:[:\\]$#]|[%>] | [~/]| [$#>] |'s password| [\\w.-]+ ?[\\]%$]| MINGW| MSYS| UCRT| "
+     "[A-Z]:\\\\)|" ANY_HOST "(?::[~/]| ~| [\\w.-]+\\][$#])|" OCTET "(?:\\." OCTET "){3}\\b))",
      "<user>", RULE_HIDES_NAME},
     /* Bash on a Mac, from which people log in to the machine that has the GPU. */
     {"(?<!\\S)" HOST ":[\\w.~-]++ (" ACCOUNT ")\\$(?!\\S)", "<user>", RULE_HIDES_NAME},
@@ -141,11 +143,16 @@ const struct redaction_rule redaction_rules[] = {
      " [~/])",
      "<user>", RULE_HIDES_IF_NOVEL},
     /* A login, and the builder of a kernel. */
-    {"(?:\\bssh(?: -\\w(?: [^\\s@-][^\\s@]*+(?= ))?){0,6} "
+    {"(?:\\b(?:ssh(?:-copy-id)?|sftp|mosh)(?: -\\w(?: [^\\s@-][^\\s@]*+(?= ))?){0,6} "
      "|\\bLinux version \\S++ \\(|\\bbuilt by )(" ACCOUNT ")@",
      "<user>", RULE_HIDES_NAME},
+    /* The title of neofetch and its kin, underlined on the next line, beside a logo. */
+    {"(?<!\\S)(" ACCOUNT ")@(?=" ANY_HOST " *+\\n(?:.{0,80} )?-{5,}+ *+(?:\\n|$))", "<user>",
+     RULE_HIDES_NAME},
+    {ANSWER_TO("whoami|id -un", "(?:[\\w.-]++\\\\)?(" ACCOUNT ")"), "<user>", RULE_HIDES_IF_NOVEL},
 
     /* Machines. */
+    {ANSWER_TO("hostname(?: -[fs])?|uname -n", "(" ANY_HOST ")"), "<host>", RULE_HIDES_IF_NOVEL},
     {"(?:<user>|<credentials>(?=@[^/]*$))(?:@|" KALI_AT ")(" ANY_HOST ")", "<host>",
      RULE_HIDES_NAME},
     {"(?<!\\S)(" HOST "):\\S++ <user>\\$", "<host>", RULE_HIDES_NAME},

@@ -137,6 +137,14 @@ static const char *const cases[][2] = {
     {"# mwhitlock @ box12 in ~/src", "# <user> @ <host> in ~/src"},
     {"mwhitlock \u279c /workspaces/x $ ls", "<user> \u279c /workspaces/x $ ls"},
     {"mwhitlock@box12% ls", "<user>@<host>% ls"},
+    {"mwhitlock@box12 $ ls", "<user>@<host> $ ls"},
+    {"mwhitlock@box12's password:", "<user>@<host>'s password:"},
+    {"sftp mwhitlock@box12", "sftp <user>@<host>"},
+    {"  .-o+   mwhitlock@box12 \n `:+ss   --------------- \nOS",
+     "  .-o+   <user>@<host> \n `:+ss   --------------- \nOS"},
+    {"$ whoami\nmwhitlock\n/d/mwhitlock", "$ whoami\n<user>\n/d/<user>"},
+    {"C:\\>whoami\nfirm\\mwhitlock", "C:\\>whoami\nfirm\\<user>"},
+    {"$ hostname\nbox12\nlost box12", "$ hostname\n<host>\nlost <host>"},
     {"box12:~$ ls", "<host>:~$ ls"},
     {"box12:/opt # ls", "<host>:/opt # ls"},
     {"box12 ~ # ls", "<host> ~ # ls"},
@@ -228,6 +236,8 @@ static const char *const kept[] = {
     "Mar 14 09:26:53 ERROR worker: failed on device in /dev",
     "core.py:12 wrote core.python3.41231 and core.41231",
     "User: hello",
+    "out = weights@values\n      ~~~~~~~^~~~~~~",
+    "$ whoami\nroot\n$ hostname\nbash: hostname: command not found",
     "DOCKER_HOST=unix:///run/docker.sock",
 };
 
