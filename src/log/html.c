@@ -38,6 +38,7 @@ static const struct {
 };
 
 static const char *const styles[] = {"code", "font", "span", "strong", "b", "i", "u"};
+static const char *const breaks[] = {"<br>", "<br/>", "<br />", "<p>", "</p>", "<li>", "</li>"};
 
 size_t html_entity_read(const char *bytes, size_t available, char *plain)
 {
@@ -47,6 +48,14 @@ size_t html_entity_read(const char *bytes, size_t available, char *plain)
             *plain = entities[index].plain;
             return strlen(entities[index].name);
         }
+    return 0;
+}
+
+size_t html_break_read(const char *bytes, size_t available)
+{
+    for (size_t index = 0; index < ARRAY_LENGTH(breaks); index++)
+        if (bytes_start_with(bytes, available, breaks[index]))
+            return strlen(breaks[index]);
     return 0;
 }
 

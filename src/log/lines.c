@@ -73,11 +73,9 @@ static void line_deliver(struct line_splitter *splitter, size_t to, enum line_ki
 
 static void line_end(struct line_splitter *splitter, enum line_kind kind)
 {
-    /* A line's ending, as an editor shows it and as Markdown forces it. */
+    /* A line's ending, as an editor shows it. */
     if (bytes_end_with(splitter->text, splitter->length, "^M"))
         splitter->length -= strlen("^M");
-    if (bytes_end_with(splitter->text, splitter->length, "<br>"))
-        splitter->length -= strlen("<br>");
     /* The right side of a box, as k9s and rich draw one; the left is a prefix. */
     if (bytes_end_with(splitter->text, splitter->length, BOX_SIDE) &&
         bytes_start_with(splitter->text, splitter->length, BOX_SIDE " "))
@@ -152,7 +150,13 @@ static size_t take_entity(struct line_splitter *splitter, const char *bytes, siz
 
 static size_t take_tag(struct line_splitter *splitter, const char *bytes, size_t available)
 {
-    size_t length = html_style_read(bytes, available, !splitter->length, &splitter->in_pre);
+    size_t length = html_break_read(bytes, available);
+    if (length) {
+        if (splitter->length && length < available && !strchr("\r\n", bytes[length]))
+            line_end_in_string(splitter, LINE_PLAIN);
+        return length;
+    }
+    length = html_style_read(bytes, available, !splitter->length, &splitter->in_pre);
     if (!length)
         line_add(splitter, bytes, 1);
     return length ? length : 1;

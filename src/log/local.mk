@@ -4,6 +4,7 @@ libdoctor_a_SOURCES += \
 	src/log/codes.c src/log/codes.h \
 	src/log/device_lines.c src/log/device_lines.h \
 	src/log/escapes.c src/log/escapes.h \
+	src/log/expected.c src/log/expected.h \
 	src/log/facts.c src/log/facts.h \
 	src/log/fields.c src/log/fields.h \
 	src/log/hearsay.c src/log/hearsay.h \

@@ -78,6 +78,7 @@ static const char label_pattern[] =
     "|[\\w.@-]+\\[\\d+\\]:(?= )|std(?:out|err):(?= )"                         /* a unit, a stream */
     "|(?!lib|intel)[a-z][a-z-]{2,}\\d\\d[\\w.-]*:(?= )"                       /* pdsh's host */
     "|(?:#>|[a-z][\\w.+-]*+>)(?= )"                                           /* knitr, Nix */
+    "|(?:[-+]|\u2022|\\d\\d?[.)])(?= )"  /* a list; the rules need collect_env's "*" */
     "|E(?=   )"                                                               /* pytest */
     ")?[ \\t]*";
 /* clang-format on */

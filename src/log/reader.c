@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "log/boilerplate.h"
+#include "log/expected.h"
 #include "log/facts.h"
 #include "log/fields.h"
 #include "log/input.h"
@@ -33,6 +34,7 @@ struct log_reader {
     struct prefix_rules *prefixes;
     struct quoted_reader *quoted;
     struct boilerplate *boilerplate;
+    struct expected *expected;
     struct message_store *messages;
     struct fact_finder *facts;
     struct wrapped wrapped;
@@ -52,6 +54,7 @@ struct log_reader *log_reader_new(const struct database *database, cJSON *report
     reader->prefixes = prefix_rules_new();
     reader->quoted = quoted_reader_new(database, reader->literals, reader->prefixes);
     reader->boilerplate = boilerplate_new(reader->literals, reader->prefixes);
+    reader->expected = expected_new(reader->literals, reader->prefixes);
     reader->messages = message_store_new(database, reader->literals, reader->prefixes);
     reader->facts = fact_finder_new(database, reader->literals, reader->prefixes);
     for (const char *const *cue = question_cues; *cue; cue++)
@@ -65,6 +68,7 @@ void log_reader_free(struct log_reader *reader)
         return;
     quoted_reader_free(reader->quoted);
     boilerplate_free(reader->boilerplate);
+    expected_free(reader->expected);
     message_store_free(reader->messages);
     fact_finder_free(reader->facts);
     prefix_rules_free(reader->prefixes);
@@ -214,7 +218,7 @@ static void emphasised_read(struct log_reader *reader, const struct passage *mar
     message_store_offer_rewritten(reader->messages, &passage);
 }
 
-/* Whether the line at hand is xpu-doctor's or a template's, and so no evidence. */
+/* Whether the line at hand is xpu-doctor's, a template's or only hoped for, and so no evidence. */
 static bool line_withhold(struct log_reader *reader, const struct line *line, size_t visible_length)
 {
     enum quoted_line quoted =
@@ -224,7 +228,9 @@ static bool line_withhold(struct log_reader *reader, const struct line *line, si
         struct passage passage = passage_cut(reader, &row, 0, row.length, 0, reader->hit_count);
         fact_finder_offer_summary(reader->facts, &passage);
     }
-    return quoted || boilerplate_covers(reader->boilerplate, line, reader->hits, reader->hit_count);
+    return quoted ||
+           boilerplate_covers(reader->boilerplate, line, reader->hits, reader->hit_count) ||
+           expected_covers(reader->expected, line, reader->hits, reader->hit_count);
 }
 
 static void line_read(const struct line *line, void *context)
@@ -273,6 +279,7 @@ static bool stream_read(struct log_reader *reader, FILE *stream, const char *nam
     reader->file = copy->valuestring;
     quoted_reader_start_file(reader->quoted, reader->file);
     boilerplate_start_file(reader->boilerplate);
+    expected_start_file(reader->expected);
     wrapped_close(&reader->wrapped);
     reader->question = (struct question){0};
 

@@ -87,6 +87,24 @@ test_a_template_s_words_are_no_symptom() {
     done
 }
 
+test_the_listing_that_was_hoped_for_is_not_the_machine_s() {
+    local cpu='[opencl:cpu][opencl:0] Intel(R) OpenCL, Intel(R) Core(TM) i5-12400' lead
+    for lead in '### Expected behavior' '**Expected output:**' 'By the guide, it should look like:' \
+        $'## Expected behaviour\n\nThe card is listed.\n\n```\n$ sycl-ls'; do
+        explain '$ sycl-ls' "$cpu" "$lead" "$cpu" "$ARC"
+        expect_first_finding l0-gpu-driver-missing
+        expect_json 'all(.devices[]; .name | contains("A580") | not)'
+    done
+    for lead in $'### Expected behavior\nIt trains.\n### Environment' 'I expected two, but I get:' \
+        $'### Expected behavior\nIt trains. Here is my card:' $'Expected output:\n'"$cpu"$'\n' \
+        $'Expected result:\none\ntwo\nthree\nfour'; do
+        explain "$lead" "$ARC"
+        expect_json '.devices[0].name | contains("A580")'
+    done
+    explain '### Expected behavior' 'AssertionError: Torch not compiled with XPU enabled'
+    expect_firm_cause torch-wheel-without-xpu
+}
+
 test_a_form_s_answer_shows_a_container() {
     local error='RuntimeError: No XPU devices are available.' answer
     explain "$error" '### Install method' 'Debian package' 'Is Docker needed?'

@@ -60,6 +60,11 @@ static const char *const cases[][2] = {
      "windows.driver=31.0.101.5186;os.kind=linux;os.id=ubuntu;devices=1;0:variant=bmg-g21"},
     {"### Kernel\n<!-- Run uname -r:\nKernel: 6.8.0-31-generic\nGPU: Arc A770\n-->\n6.14.0-1-generic",
      "kernel.version=6.14.0-1-generic;devices=0"},
+    {"Device-1: Intel DG2 [Arc A580] driver: xe v: kernel<br>torch   2.5.1",
+     "0:driver=xe;" TORCH "=2.5.1"},
+    {"- Device-1: Intel DG2 [Arc A580] driver: xe v: kernel\n2. torch   2.5.1\n"
+     "\u2022 ii  libze1:amd64  1.16.1-1build1  amd64",
+     "0:driver=xe;" TORCH "=2.5.1;loader.version=1.16.1"},
     {"<!-- Your card --> Arc A770", "devices=1"},
     {"### Other Linux Distribution\n\nDebian 13\n### oneAPI Version (if applicable)\n\n2025.2.1\n"
      "### Last Known Working Driver Version\n\n25.13.33276.16",

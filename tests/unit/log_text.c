@@ -120,6 +120,8 @@ static const struct {
     {BYTES("\xff\n\xc3\nRuntimeError: Required aspect f\xe9p64 is \0\0not\x80 supported on the "
            "device\xe2\x82")},
     {BYTES("one^M\ntwo<br>\n" MESSAGE "<br>^M\n")},
+    {BYTES("<p>one</p>\n<p>two<br />\nthree<br/>" MESSAGE "</p><p>four</p>")},
+    {BYTES("\n<ul>\n<li>" MESSAGE "</li>\n")},
     {BYTES("<pre>one\ntwo\n<font color=\"#C01C28\"><b>RuntimeError</b></font>: Required aspect "
            "<span style=\"color:red\">fp64</span> is not supported on the device</pre>")},
     {BYTES("\n\n{\"log\":\"" MESSAGE "\\n\",\"stream\":\"stderr\"}")},
@@ -221,6 +223,8 @@ static const char *const readings[][2] = {
     {"/lib/libsycl.so.8:\n  cannot open shared object",
      "1 x1 /lib/libsycl.so.8: cannot open shared object"},
     {">>> torch.xpu.is_available()\nFalse", "1 x1 torch.xpu.is_available() False"},
+    {"<p>&gt;&gt;&gt; torch.xpu.is_available()</p>\n<p>False</p>",
+     "1 x1 torch.xpu.is_available() False"},
     {"$ python -c 'print(torch.xpu.is_available())'\nFalse",
      "1 x1 $ python -c 'print(torch.xpu.is_available())' False"},
     {"ERROR    the script called train.py stopped here: Required aspect   \n"
