@@ -23,6 +23,8 @@ static const struct {
     {"level-zero", "(?i)(?<![\\w.])(0x7[08f][0-9a-f]{6}|(?:1879|2013)\\d{6})" END, 1, 0},
     {"level-zero", AFTER_LEVEL_ZERO "(2147483646)" END, 1, 0},
     {"level-zero-bare", AFTER_LEVEL_ZERO "(7[08]0[0-2]00[0-9a-fA-F]{2})" END, 1, 0},
+    /* oneMKL runs the hexadecimal and the decimal together. */
+    {"level-zero", "Level-Zero error:7[08f][0-9a-f]{6}(\\d{10})" END, 1, 0},
     {"unified-runtime",
      "(?:UR backend returns|UR error(?: code)?|(?:level_zero|opencl) backend failed with error|"
      "Native API returns):? ?(\\d+)" UNNAMED,
@@ -43,13 +45,13 @@ static const struct {
 };
 
 const char *const code_cues[] = {
-    "0x700",       "0x780",     "0x7ff",     "1879",        "20132",       "2147483646",
-    "700000",      "780000",    "700200",    "returns",     "ur error",    "pi error",
-    "with error",  "opencl",    "cl error",  "ocl,",        "clBuild",     "clCreate",
-    "clEnqueue",   "clGet",     "clFinish",  "clWait",      "clSet",       "0xc0000",
-    "322122",      "-107374",   "winerror",  "signal",      "exit code",   "exitcode",
-    "exit_code",   "exit stat", "exit with", "exited with", "return code", "returncode",
-    "return_code", NULL,
+    "0x700",       "0x780",       "0x7ff",     "1879",        "20132",       "2147483646",
+    "700000",      "780000",      "700200",    "returns",     "ur error",    "pi error",
+    "with error",  "opencl",      "cl error",  "ocl,",        "clBuild",     "clCreate",
+    "clEnqueue",   "clGet",       "clFinish",  "clWait",      "clSet",       "0xc0000",
+    "322122",      "-107374",     "winerror",  "signal",      "exit code",   "exitcode",
+    "exit_code",   "exit stat",   "exit with", "exited with", "return code", "returncode",
+    "return_code", "zero error:", NULL,
 };
 
 struct code_decoder {

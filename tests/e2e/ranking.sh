@@ -105,6 +105,41 @@ test_the_listing_that_was_hoped_for_is_not_the_machine_s() {
     expect_firm_cause torch-wheel-without-xpu
 }
 
+# The groups follow how SYCL's runtimes translate one layer's result into the next one's.
+test_every_name_of_one_error_gives_the_same_candidate() {
+    local id names name
+    while read -r id names; do
+        for name in $names; do
+            explain "$ARC" "RuntimeError: the call failed with $name"
+            expect_candidate "$id"
+        done
+    done <<-'END'
+	i915-hangcheck-long-kernel ZE_RESULT_ERROR_DEVICE_LOST UR_RESULT_ERROR_DEVICE_LOST PI_ERROR_DEVICE_NOT_AVAILABLE
+	i915-hangcheck-long-kernel ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET UR_RESULT_ERROR_DEVICE_REQUIRES_RESET
+	i915-hangcheck-long-kernel UR_RESULT_ERROR_IN_EVENT_LIST_EXEC_STATUS PI_ERROR_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+	alloc-over-4gb ZE_RESULT_ERROR_UNSUPPORTED_SIZE UR_RESULT_ERROR_INVALID_USM_SIZE
+	alloc-over-4gb UR_RESULT_ERROR_INVALID_BUFFER_SIZE PI_ERROR_INVALID_BUFFER_SIZE CL_INVALID_BUFFER_SIZE
+	device-memory-exhausted UR_RESULT_ERROR_MEM_OBJECT_ALLOCATION_FAILURE PI_ERROR_MEM_OBJECT_ALLOCATION_FAILURE
+	device-memory-exhausted CL_MEM_OBJECT_ALLOCATION_FAILURE ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY PI_ERROR_OUT_OF_RESOURCES
+	kernel-build-failed ZE_RESULT_ERROR_MODULE_BUILD_FAILURE UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE
+	kernel-build-failed PI_ERROR_BUILD_PROGRAM_FAILURE CL_BUILD_PROGRAM_FAILURE
+	work-group-size-refused ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE
+	work-group-size-refused PI_ERROR_INVALID_WORK_GROUP_SIZE CL_INVALID_WORK_GROUP_SIZE
+	END
+}
+
+test_an_opencl_device_not_found_is_no_timeout() {
+    explain 'GPU: Arc A770' 'clCreateContextFromType failed: DEVICE_NOT_FOUND'
+    expect_candidate opencl-missing
+    expect_json 'all(.findings[]; .id != "wsl-tdr-timeout")'
+}
+
+test_a_failed_build_folds_under_its_reason() {
+    explain "$ARC" 'zeModuleCreate: 0x70000004' "error: IGC: Internal Compiler Error: Segmentation violation"
+    expect_firm_cause igc-internal-error
+    expect_json 'any(.findings[]; .id == "kernel-build-failed" and .symptom_of)'
+}
+
 test_a_form_s_answer_shows_a_container() {
     local error='RuntimeError: No XPU devices are available.' answer
     explain "$error" '### Install method' 'Debian package' 'Is Docker needed?'
