@@ -61,9 +61,9 @@ void expected_start_file(struct expected *expected)
 static bool hits_hold_cue(const struct expected *expected, const struct literal_hit *hits,
                           size_t hit_count)
 {
-    for (const struct literal_hit *hit = hits; hit < hits + hit_count; hit++)
+    for (size_t hit = 0; hit < hit_count; hit++)
         for (size_t index = 0; index < ARRAY_LENGTH(lead_cues); index++)
-            if (hit->id == expected->cues[index])
+            if (hits[hit].id == expected->cues[index])
                 return true;
     return false;
 }

@@ -133,7 +133,7 @@ const struct redaction_rule redaction_rules[] = {
     {"(?:\\b|\\\\[nrt])root@([0-9a-f]{12})(?=[: ])", "<container>", RULE_HIDES_NAME},
     {"\\b(root)@<container>", "<user>", RULE_HIDES},
     {"(?<![\\w./-])(" ACCOUNT ")(?=" KALI_AT "|@(?:" HOST
-     "(?:[:\\]$#]|[%>] | [~/]| [$#>] |'s password| [\\w.-]+ ?[\\]%$]| MINGW| MSYS| UCRT| "
+     "(?:[:\\]$#]|[%>] | [~/]| \\$ |'s password| [\\w.-]+ ?[\\]%$]| MINGW| MSYS| UCRT| "
      "[A-Z]:\\\\)|" ANY_HOST "(?::[~/]| ~| [\\w.-]+\\][$#])|" OCTET "(?:\\." OCTET "){3}\\b))",
      "<user>", RULE_HIDES_NAME},
     /* Bash on a Mac, from which people log in to the machine that has the GPU. */

@@ -236,6 +236,7 @@ static const char *const kept[] = {
     "Mar 14 09:26:53 ERROR worker: failed on device in /dev",
     "core.py:12 wrote core.python3.41231 and core.41231",
     "User: hello",
+    "mask = query@keys > 0, out = weights@values # the product",
     "out = weights@values\n      ~~~~~~~^~~~~~~",
     "$ whoami\nroot\n$ hostname\nbash: hostname: command not found",
     "DOCKER_HOST=unix:///run/docker.sock",
