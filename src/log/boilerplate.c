@@ -1,5 +1,6 @@
 #include "log/boilerplate.h"
 
+#include "log/cues.h"
 #include "util/regex.h"
 #include "util/text.h"
 
@@ -19,24 +20,23 @@ static const char output_pattern[] =
 
 struct boilerplate {
     struct prefix_rules *prefixes;
-    struct regex *output;
-    size_t comment_cue, box_cue; /* literal ids */
-    size_t comment_position;     /* where the open one started, or 0 */
+    struct cue_set cues;
+    struct regex *output;    /* compiled when first needed */
+    size_t comment_position; /* where the open one started, or 0 */
 };
 
 struct boilerplate *boilerplate_new(struct literal_set *literals, struct prefix_rules *prefixes)
 {
     struct boilerplate *boilerplate = xcalloc(1, sizeof *boilerplate);
     boilerplate->prefixes = prefixes;
-    boilerplate->output = regex_builtin(output_pattern);
-    boilerplate->comment_cue = literal_set_add(literals, COMMENT_START);
-    boilerplate->box_cue = literal_set_add(literals, EMPTY_BOX);
+    cue_set_add(&boilerplate->cues, literals, COMMENT_START "|" EMPTY_BOX);
     return boilerplate;
 }
 
 void boilerplate_free(struct boilerplate *boilerplate)
 {
     regex_free(boilerplate->output);
+    cue_set_release(&boilerplate->cues);
     free(boilerplate);
 }
 
@@ -48,7 +48,7 @@ void boilerplate_start_file(struct boilerplate *boilerplate)
 static bool comment_covers(struct boilerplate *boilerplate, const char *text)
 {
     const char *end = strstr(text, COMMENT_END);
-    bool is_output = regex_matches(boilerplate->output, text);
+    bool is_output = regex_matches(regex_builtin_once(&boilerplate->output, output_pattern), text);
     if (end || is_output)
         boilerplate->comment_position = 0;
     if (!end)
@@ -62,9 +62,7 @@ bool boilerplate_covers(struct boilerplate *boilerplate, const struct line *line
 {
     if (line->position >= boilerplate->comment_position + MOST_COMMENT_LINES)
         boilerplate->comment_position = 0;
-    bool due = boilerplate->comment_position;
-    for (size_t index = 0; !due && index < hit_count; index++)
-        due = hits[index].id == boilerplate->comment_cue || hits[index].id == boilerplate->box_cue;
+    bool due = boilerplate->comment_position || cue_set_is_hit(&boilerplate->cues, hits, hit_count);
     if (!due || line->length > LONGEST_LINE)
         return false;
 

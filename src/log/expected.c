@@ -1,5 +1,6 @@
 #include "log/expected.h"
 
+#include "log/cues.h"
 #include "util/regex.h"
 #include "util/text.h"
 
@@ -8,10 +9,9 @@ enum {
     MOST_LEAD_LINES = 3, /* of prose or commands, between the lead and the listing */
 };
 
-static const char *const lead_cues[] = {
-    "expected behavio", "expected result", "expected output", "example output", "sample output",
-    "i expect",         "should look",     "should see",      "should show",    "should list",
-};
+static const char lead_cues[] =
+    "expected behavio|expected result|expected output|example output|sample output"
+    "|i expect|should look|should see|should show|should list";
 
 /* A heading, a label, or a sentence that ends in a colon. */
 static const char lead_pattern[] =
@@ -30,18 +30,16 @@ static const char row_pattern[] =
 
 struct expected {
     struct prefix_rules *prefixes;
-    struct regex *lead, *turn, *row;
-    size_t cues[ARRAY_LENGTH(lead_cues)]; /* literal ids */
-    size_t lines_left;                    /* that are no rows; 0 when no listing is due */
+    struct cue_set cues;
+    struct regex *lead, *turn, *row; /* compiled when first needed */
+    size_t lines_left;               /* that are no rows; 0 when no listing is due */
 };
 
 struct expected *expected_new(struct literal_set *literals, struct prefix_rules *prefixes)
 {
-    struct expected *expected = xmalloc(sizeof *expected);
-    *expected = (struct expected){prefixes, regex_builtin(lead_pattern),
-                                  regex_builtin(turn_pattern), .row = regex_builtin(row_pattern)};
-    for (size_t index = 0; index < ARRAY_LENGTH(lead_cues); index++)
-        expected->cues[index] = literal_set_add(literals, lead_cues[index]);
+    struct expected *expected = xcalloc(1, sizeof *expected);
+    expected->prefixes = prefixes;
+    cue_set_add(&expected->cues, literals, lead_cues);
     return expected;
 }
 
@@ -50,6 +48,7 @@ void expected_free(struct expected *expected)
     regex_free(expected->lead);
     regex_free(expected->turn);
     regex_free(expected->row);
+    cue_set_release(&expected->cues);
     free(expected);
 }
 
@@ -58,27 +57,22 @@ void expected_start_file(struct expected *expected)
     expected->lines_left = 0;
 }
 
-static bool hits_hold_cue(const struct expected *expected, const struct literal_hit *hits,
-                          size_t hit_count)
+static bool text_turns(struct expected *expected, const char *text)
 {
-    for (size_t hit = 0; hit < hit_count; hit++)
-        for (size_t index = 0; index < ARRAY_LENGTH(lead_cues); index++)
-            if (hits[hit].id == expected->cues[index])
-                return true;
-    return false;
+    return regex_matches(regex_builtin_once(&expected->turn, turn_pattern), text);
 }
 
 /* In "I expected a GPU, but I get:", what follows is real. */
 static bool line_leads(struct expected *expected, const char *text)
 {
-    return regex_matches(expected->lead, text) &&
-           !regex_matches(expected->turn, text + strspn(text, "#*_ "));
+    return regex_matches(regex_builtin_once(&expected->lead, lead_pattern), text) &&
+           !text_turns(expected, text + strspn(text, "#*_ "));
 }
 
 bool expected_covers(struct expected *expected, const struct line *line,
                      const struct literal_hit *hits, size_t hit_count)
 {
-    if (!expected->lines_left && !hits_hold_cue(expected, hits, hit_count))
+    if (!expected->lines_left && !cue_set_is_hit(&expected->cues, hits, hit_count))
         return false;
     if (line->length > LONGEST_LINE) {
         expected->lines_left = 0;
@@ -87,11 +81,12 @@ bool expected_covers(struct expected *expected, const struct line *line,
     const char *text = line->text + prefix_length(expected->prefixes, line->text, line->length);
     if (line_leads(expected, text)) {
         expected->lines_left = MOST_LEAD_LINES + 1;
-    } else if (expected->lines_left && regex_matches(expected->row, text)) {
+    } else if (expected->lines_left &&
+               regex_matches(regex_builtin_once(&expected->row, row_pattern), text)) {
         expected->lines_left = 1;
         return true;
     } else if (expected->lines_left && (*text || expected->lines_left == 1)) {
-        expected->lines_left = regex_matches(expected->turn, text) ? 0 : expected->lines_left - 1;
+        expected->lines_left = text_turns(expected, text) ? 0 : expected->lines_left - 1;
     }
     return false;
 }

@@ -141,10 +141,8 @@ static bool rule_try(struct fact_finder *finder, struct active_rule *active)
 {
     const struct passage *passage = &finder->unlabelled;
     const struct rule *rule = active->rule;
-    if (!active->regex)
-        active->regex = regex_builtin(rule->pattern);
     finder->context.rule = rule;
-    finder->context.match = active->regex;
+    finder->context.match = regex_builtin_once(&active->regex, rule->pattern);
     bool matched = false;
     for (size_t start, end = 0; regex_search(active->regex, passage->text, passage->length, end) &&
                                 regex_span(active->regex, 0, &start, &end);) {

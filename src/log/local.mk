@@ -2,6 +2,7 @@ libdoctor_a_SOURCES += \
 	src/log/boilerplate.c src/log/boilerplate.h \
 	src/log/claims.c src/log/claims.h \
 	src/log/codes.c src/log/codes.h \
+	src/log/cues.c src/log/cues.h \
 	src/log/device_lines.c src/log/device_lines.h \
 	src/log/escapes.c src/log/escapes.h \
 	src/log/expected.c src/log/expected.h \

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "issues/own_findings.h"
+#include "log/cues.h"
 #include "log/quoted_forms.h"
 #include "report/report.h"
 #include "util/regex.h"
@@ -34,7 +35,7 @@ struct quotation {
 struct quoted_reader {
     const struct database *database;
     struct prefix_rules *prefixes;
-    size_t first_cue, last_cue;                              /* literal ids */
+    struct cue_set cues;
     struct regex **forms, *finding_patterns[QUOTED_FORMATS]; /* compiled when first needed */
     const char *file;
     struct quotation quotation;
@@ -57,15 +58,9 @@ struct quoted_reader *quoted_reader_new(const struct database *database,
     reader->prefixes = prefixes;
     reader->forms = xcalloc(quoted_form_count, sizeof(struct regex *));
     reader->findings = cJSON_CreateArray();
-    reader->first_cue = SIZE_MAX;
-    for (size_t index = 0; index < quoted_form_count; index++) {
-        autofree char *cues = xstrdup(quoted_forms[index].cues ? quoted_forms[index].cues : "");
-        for (char *rest = cues, *cue; (cue = strtok_r(NULL, "|", &rest));) {
-            size_t id = literal_set_add(literals, cue);
-            reader->first_cue = id < reader->first_cue ? id : reader->first_cue;
-            reader->last_cue = id > reader->last_cue ? id : reader->last_cue;
-        }
-    }
+    for (size_t index = 0; index < quoted_form_count; index++)
+        if (quoted_forms[index].cues)
+            cue_set_add(&reader->cues, literals, quoted_forms[index].cues);
     return reader;
 }
 
@@ -76,6 +71,7 @@ void quoted_reader_free(struct quoted_reader *reader)
     for (size_t format = 0; format < QUOTED_FORMATS; format++)
         regex_free(reader->finding_patterns[format]);
     free(reader->forms);
+    cue_set_release(&reader->cues);
     buffer_release(&reader->heading);
     cJSON_Delete(reader->findings);
     free(reader);
@@ -91,11 +87,6 @@ void quoted_reader_start_file(struct quoted_reader *reader, const char *file)
 {
     quotation_close(reader);
     reader->file = file;
-}
-
-static struct regex *compiled(struct regex **slot, const char *pattern)
-{
-    return *slot ? *slot : (*slot = regex_builtin(pattern));
 }
 
 static void finding_note(struct quoted_reader *reader, const struct regex *match)
@@ -127,7 +118,7 @@ static void heading_extend(struct quoted_reader *reader, const struct body *body
     struct buffer *heading = &reader->heading;
     enum quoted_format format = reader->quotation.format;
     struct regex *pattern =
-        compiled(&reader->finding_patterns[format], quoted_finding_patterns[format]);
+        regex_builtin_once(&reader->finding_patterns[format], quoted_finding_patterns[format]);
     buffer_printf(heading, "%s%.*s", heading->length ? " " : "", (int)body->length, body->text);
     size_t start, end = 0;
     while (regex_search(pattern, heading->data, heading->length, end) &&
@@ -231,8 +222,8 @@ static enum quoted_line body_classify(struct quoted_reader *reader, const struct
     for (size_t index = 0; index < quoted_form_count; index++) {
         const struct quoted_form *form = &quoted_forms[index];
         if (form_in_reach(form, quotation, body) &&
-            regex_search(compiled(&reader->forms[index], form->pattern), body->text, body->length,
-                         0)) {
+            regex_search(regex_builtin_once(&reader->forms[index], form->pattern), body->text,
+                         body->length, 0)) {
             form_apply(reader, form, body);
             meanings |= form->meanings;
             matched = true;
@@ -256,10 +247,7 @@ enum quoted_line quoted_reader_offer(struct quoted_reader *reader, const struct 
     struct quotation *quotation = &reader->quotation;
     if (quotation->position && line->position > quotation->position + NEAR_LINES)
         quotation_close(reader);
-    bool due = quotation->position;
-    for (size_t index = 0; !due && index < hit_count; index++)
-        due = hits[index].id >= reader->first_cue && hits[index].id <= reader->last_cue;
-    if (!due)
+    if (!quotation->position && !cue_set_is_hit(&reader->cues, hits, hit_count))
         return NOT_QUOTED;
 
     size_t prefix = prefix_length(reader->prefixes, line->text, line->length);

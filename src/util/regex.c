@@ -55,6 +55,13 @@ struct regex *regex_builtin(const char *pattern)
     return regex;
 }
 
+struct regex *regex_builtin_once(struct regex **slot, const char *pattern)
+{
+    if (!*slot)
+        *slot = regex_builtin(pattern);
+    return *slot;
+}
+
 void regex_free(struct regex *regex)
 {
     if (!regex)

@@ -8,6 +8,8 @@ struct regex;
 struct regex *regex_compile(const char *pattern, struct error *error);
 /* For patterns written in the program: a bad one is a bug, and aborts. */
 NEVER_NULL struct regex *regex_builtin(const char *pattern);
+/* Likewise, but only when first needed. `slot` starts as NULL, and owns the result. */
+NEVER_NULL struct regex *regex_builtin_once(struct regex **slot, const char *pattern);
 void regex_free(struct regex *regex);
 DEFINE_CLEANUP(struct regex, regex_free);
 #define autoregex cleanup(regex_freep) struct regex
